@@ -1,0 +1,1 @@
+"""The schema, installed as nirhist.db."""

@@ -1,0 +1,1 @@
+"""One SQL script per format version, applied in order."""

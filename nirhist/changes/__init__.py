@@ -1,0 +1,1 @@
+"""The differ, lineage inference and replay."""

@@ -1,0 +1,59 @@
+"""The exact difference between tables: additions, removals and changes. Nothing is inferred."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from nirhist.model import KINDS, Entry, Event, Table
+
+
+def difference(old: Table, new: Table) -> Iterator[Event]:
+    for kind, was, now in zip(KINDS, old, new, strict=True):
+        if was is not now:
+            yield from _difference(kind, was, now)
+
+
+def _difference(kind: str, was: Mapping[str, Entry], now: Mapping[str, Entry]) -> Iterator[Event]:
+    former = was.get
+    # Identity settles nearly all entries at once: the readers share the ones that stay.
+    touched = sorted([name for name, entry in now.items() if former(name) is not entry])
+    for name in touched:
+        if name not in was:
+            yield Event(kind, "add", after=(now[name],))
+        elif was[name] != now[name]:
+            yield Event(kind, "change", (was[name],), (now[name],))
+    if len(was) != len(now) - sum(name not in was for name in touched):
+        yield from (Event(kind, "remove", before=(was[name],)) for name in sorted(was.keys() - now.keys()))
+
+
+def merged_by_itself(parents: Sequence[Table], bases: Sequence[Table], result: Table) -> Table:
+    """What a merge would hold had it only combined its parents. Its own events are the rest.
+
+    `bases` has the common ancestor of the first parent and each other one. Where both sides
+    changed one thing, taking either side is no change of the merge's own.
+    """
+    merged = parents[0]
+    for other, base in zip(parents[1:], bases, strict=True):
+        parts: list[Any] = [dict(part) for part in merged]
+        for event in difference(base, other):
+            key = event.kind, (event.before or event.after)[0].name
+            entry = _merge_entry(base.get(key), merged.get(key), other.get(key), result.get(key))
+            part = parts[KINDS.index(event.kind)]
+            if entry is None:
+                part.pop(key[1], None)
+            else:
+                part[key[1]] = entry
+        merged = Table(*parts)
+    return merged
+
+
+def _merge_entry(base: Entry | None, ours: Entry | None, theirs: Entry | None, result: Entry | None) -> Any:
+    if ours is None or theirs is None or result is None:
+        return _merge_value(base, ours, theirs, result)
+    columns = zip(base or [object()] * len(ours), ours, theirs, result, strict=True)
+    return ours._make(_merge_value(*column) for column in columns)
+
+
+def _merge_value(base: object, ours: object, theirs: object, result: object) -> object:
+    return theirs if ours == base or (theirs != base and result == theirs) else ours

@@ -1,0 +1,1 @@
+"""C tokens, macros and statements. Knows nothing of NIR."""

@@ -1,0 +1,1 @@
+"""From the text of Mesa's table files to entries."""

@@ -1,0 +1,117 @@
+"""Which comment documents which entry. The rules are in docs/how-it-works.md."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from nirhist.model import Entry, with_fields
+
+
+class Lead(NamedTuple):
+    """What stands between a statement and the one before it."""
+
+    gap: bool = False
+    attached: str | None = None
+    """The comment directly above."""
+    detached: str | None = None
+    """The last comment that a blank line follows."""
+
+
+def prose(lines: Iterable[str]) -> str | None:
+    """Paragraphs with their line breaks removed, so that rewrapping changes nothing."""
+    runs = groupby(lines, key=lambda line: bool(line.strip()))
+    return "\n\n".join(" ".join(" ".join(run).split()) for filled, run in runs if filled) or None
+
+
+def lead_of(lines: Sequence[str | None]) -> Lead:
+    """`lines` holds the text of each comment line, and None for each blank one."""
+    runs = groupby(lines, key=lambda line: line is not None)
+    blocks = [prose(line or "" for line in run) for is_comment, run in runs if is_comment]
+    attached = blocks.pop() if lines and lines[-1] is not None else None
+    detached = blocks[-1] if blocks else None
+    if detached and (detached.endswith(":") or "Copyright" in detached):
+        detached = None  # a banner or a licence
+    return Lead(None in lines, attached, detached)
+
+
+class Item:
+    """A statement in its place. Compared by identity, so that looking up a section is cheap."""
+
+    __slots__ = ("callee", "entries", "helper", "lead", "opens_section", "remark")
+
+    def __init__(
+        self,
+        lead: Lead,
+        entries: tuple[Entry, ...] = (),
+        remark: str | None = None,
+        callee: str | None = None,
+        helper: str | None = None,
+    ) -> None:
+        self.lead, self.entries, self.remark, self.callee, self.helper = lead, entries, remark, callee, helper
+        self.opens_section = bool(helper or (lead.gap and (lead.attached or lead.detached)))
+
+
+class Commentary:
+    """Gives entries their comments, working only on sections that it has not seen."""
+
+    def __init__(self) -> None:
+        self._sections: dict[tuple[Item, ...], list[tuple[str, Entry]]] = {}
+        self._entries: dict[Entry, Entry] = {}
+
+    def attach(self, items: list[Item]) -> list[tuple[str, Entry]]:
+        starts = [position for position, item in enumerate(items) if item.opens_section]
+        documented: list[tuple[str, Entry]] = []
+        for start, end in zip([0, *starts], [*starts, len(items)], strict=True):
+            section = tuple(items[start:end])
+            found = self._sections.get(section)
+            if found is None:
+                shared = (self._entries.setdefault(entry, entry) for entry in _document(section))
+                found = self._sections[section] = [(entry.name, entry) for entry in shared]
+            documented += found
+        return documented
+
+
+def _document(section: Sequence[Item]) -> Iterable[Entry]:
+    if not section:
+        return
+    first = section[0]
+    preface = first.lead.attached or first.lead.detached if first.helper else first.lead.detached
+    heading = (first.lead.attached or preface) if first.entries else None
+    prefaced: list[str] = []
+    nearby: tuple[str, str] | None = None
+    for item in section:
+        if item.lead.gap and item is not first:
+            heading = nearby = None
+        if not item.entries:
+            continue
+        name = item.entries[0].name
+        if heading and heading is preface:
+            prefaced.append(name)
+        doc = item.remark or item.lead.attached
+        if item.lead.attached and item is not first:
+            nearby = (name, item.lead.attached)
+        elif not doc and nearby and _covers(nearby[1], nearby[0], name):
+            doc = nearby[1]
+        elif not doc and heading:
+            doc = heading
+        elif not doc and (item.callee == first.helper if first.helper else _extends(name, prefaced)):
+            doc = preface
+        yield from (entry if entry.doc or not doc else with_fields(entry, doc=doc) for entry in item.entries)
+
+
+def _parts(name: str) -> list[str]:
+    return re.findall(r"[a-z]+", name.lower())
+
+
+def _covers(comment: str, commented: str, name: str) -> bool:
+    """Whether a comment in mid-paragraph is also about a later entry: the names differ in one part."""
+    theirs, ours = set(_parts(commented)), set(_parts(name))
+    shared = len(theirs & ours)
+    return name in comment or (len(theirs - ours) <= 1 and len(ours - theirs) <= 1 and shared >= 2)
+
+
+def _extends(name: str, names: list[str]) -> bool:
+    return any(set(_parts(other)) < set(_parts(name)) for other in names)

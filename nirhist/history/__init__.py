@@ -1,0 +1,1 @@
+"""The crawl, and queries over what it stored."""

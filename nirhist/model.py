@@ -1,0 +1,178 @@
+"""The values that every layer shares.
+
+They are named tuples because a crawl compares millions of them, and because a whole query may
+take less time than importing and building dataclasses would.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+KINDS = ("intrinsic", "index", "opcode")
+EVENT_TYPES = ("add", "remove", "change", "rename", "split", "merge", "replace")
+CONTINUATIONS = ("rename", "split", "merge")
+DIVERGENCE_CLASSES = (
+    "no_dest",
+    "uniform",
+    "divergent",
+    "any_src",
+    "named_src",
+    "conditional",
+    "unhandled",
+    "unknown",
+)
+
+Key = tuple[str, str]
+"""A kind and a name."""
+
+
+class Intrinsic(NamedTuple):
+    name: str
+    srcs: tuple[int, ...] = ()
+    dest: int | None = None
+    bit_sizes: tuple[int, ...] = ()
+    bit_size_src: int | None = None
+    num_variables: int = 0
+    num_indices: int = 0
+    indices: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+    sysval: bool = False
+    doc: str | None = None
+    divergence: str | None = None
+    divergence_rule: str | None = None
+    builder: str | None = None
+
+    @property
+    def kind(self) -> str:
+        return "intrinsic"
+
+
+class Index(NamedTuple):
+    name: str
+    c_type: str | None = None
+    doc: str | None = None
+
+    @property
+    def kind(self) -> str:
+        return "index"
+
+
+class Opcode(NamedTuple):
+    name: str
+    output_size: int = 0
+    output_type: str = ""
+    input_sizes: tuple[int, ...] = ()
+    input_types: tuple[str, ...] = ()
+    properties: tuple[str, ...] = ()
+    const_expr: str | None = None
+    doc: str | None = None
+    builder: str | None = None
+
+    @property
+    def kind(self) -> str:
+        return "opcode"
+
+
+Entry = Intrinsic | Index | Opcode
+ENTRY_TYPES: dict[str, type[Entry]] = {"intrinsic": Intrinsic, "index": Index, "opcode": Opcode}
+FIELDS = tuple(dict.fromkeys(field for type_ in ENTRY_TYPES.values() for field in type_._fields[1:]))
+_DERIVED_FIELDS = {"name", "doc", "divergence", "divergence_rule", "builder", "const_expr", "sysval"}
+
+
+def signature(entry: Entry) -> dict[str, Any]:
+    """The fields that code using the entry has to agree with."""
+    return {field: value for field, value in entry._asdict().items() if field not in _DERIVED_FIELDS}
+
+
+def with_fields(entry: Entry, **fields: Any) -> Entry:
+    return entry._replace(**fields)
+
+
+def changed_fields(old: Entry, new: Entry) -> dict[str, tuple[Any, Any]]:
+    """The old and new value of each field that differs, the name aside."""
+    pairs = zip(old._fields[1:], old[1:], new[1:], strict=True)
+    return {field: (was, now) for field, was, now in pairs if was != now}
+
+
+class Table(NamedTuple):
+    """Every entry at one revision, by name."""
+
+    intrinsics: Mapping[str, Intrinsic]
+    indices: Mapping[str, Index]
+    opcodes: Mapping[str, Opcode]
+
+    @classmethod
+    def build(cls, entries: Iterable[Entry]) -> Table:
+        parts: dict[str, Any] = {kind: {} for kind in KINDS}
+        for entry in entries:
+            parts[entry.kind][entry.name] = entry
+        return cls(*parts.values())
+
+    def of(self, kind: str) -> Mapping[str, Entry]:
+        return self[KINDS.index(kind)]
+
+    def get(self, key: Key) -> Entry | None:
+        return self.of(key[0]).get(key[1])
+
+    def entries(self) -> Iterator[Entry]:
+        for part in self:
+            yield from part.values()
+
+
+EMPTY_TABLE = Table({}, {}, {})
+
+
+class Commit(NamedTuple):
+    id: str
+    subject: str = ""
+    author: str = ""
+    date: str = ""
+    merge_request: str | None = None
+    release: str | None = None
+
+
+class Event(NamedTuple):
+    """One thing that happened to a table. Replaying it takes `before` out and puts `after` in."""
+
+    kind: str
+    type: str
+    before: tuple[Entry, ...] = ()
+    after: tuple[Entry, ...] = ()
+    replacements: tuple[Key, ...] = ()
+    """For `replace`: what to use instead. These entries have events of their own."""
+    confidence: float | None = None
+    evidence: tuple[str, ...] = ()
+    commit: Commit | None = None
+
+    @property
+    def old(self) -> list[str]:
+        return sorted(entry.name for entry in self.before)
+
+    @property
+    def new(self) -> list[str]:
+        """Names after the event. One of another kind is spelled `kind:name`."""
+        return sorted(name if kind == self.kind else f"{kind}:{name}" for kind, name in self.successors)
+
+    @property
+    def successors(self) -> tuple[Key, ...]:
+        return self.replacements or tuple((self.kind, entry.name) for entry in self.after)
+
+    @property
+    def fields(self) -> dict[str, tuple[Any, Any]]:
+        if len(self.before) == len(self.after) == 1:
+            return changed_fields(self.before[0], self.after[0])
+        return {}
+
+
+class Place(NamedTuple):
+    path: str
+    line: int | None
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+def as_text(data: bytes) -> str:
+    """Bytes from git as text. Stray Latin-1 in a comment must not stop anything."""
+    return data.decode(errors="replace")

@@ -1,0 +1,1 @@
+"""Git, the work tree and patches as trees of files. Knows nothing of NIR."""

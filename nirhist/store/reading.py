@@ -1,0 +1,185 @@
+"""Reading revisions, events and checkpoints."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Iterable
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from nirhist.model import ENTRY_TYPES, Commit, Entry, Event, Key, Table
+from nirhist.store.database import Database
+
+_LISTED = "IN (SELECT value FROM json_each(?))"
+_REVISIONS = """
+SELECT id, commit_id, subject, author, date, merge_request, release, version, files, problem, boundary
+FROM revisions WHERE """
+
+
+class Revision(NamedTuple):
+    id: int
+    commit: Commit
+    version: str | None
+    files: dict[str, str]
+    problem: str | None
+    boundary: bool
+
+
+class Recorded(NamedTuple):
+    revision: int
+    event: Event
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self._query = database.query
+        self.entries: dict[int, Entry] = {}
+        """Those decoded so far. Ids are never used twice, so this cannot go stale."""
+
+    def _json(self, text: str) -> Any:
+        try:
+            return json.loads(text)
+        except (ValueError, TypeError) as error:
+            raise self.database.damaged(error) from None
+
+    def _revisions(self, condition: str, *parameters: object) -> list[Revision]:
+        rows = self._query(f"{_REVISIONS} {condition} ORDER BY id", parameters)
+        return [
+            Revision(id_, Commit(*commit), version, self._json(files), problem, bool(boundary))
+            for id_, *commit, version, files, problem, boundary in rows
+        ]
+
+    def revisions(self, ids: Iterable[int] | None = None) -> list[Revision]:
+        return self._revisions("1") if ids is None else self._revisions(f"id {_LISTED}", json.dumps([*ids]))
+
+    def revision_of(self, commit: str) -> Revision | None:
+        """The revision whose table a commit has, if the commit is itself one or was a tip."""
+        condition = "commit_id = ?1 OR id IN (SELECT revision FROM tips WHERE commit_id = ?1)"
+        return next(iter(self._revisions(condition, commit)), None)
+
+    def commits_starting(self, prefix: str) -> list[str]:
+        both = "SELECT commit_id FROM revisions UNION SELECT commit_id FROM tips"
+        return [row[0] for row in self._query(f"SELECT * FROM ({both}) WHERE commit_id GLOB ?", [prefix + "*"])]
+
+    def revision_ids(self) -> dict[str, int]:
+        return dict(self._query("SELECT commit_id, id FROM revisions"))
+
+    def boundaries(self) -> list[Revision]:
+        return self._revisions("boundary")
+
+    def unreadable(self) -> list[Revision]:
+        return self._revisions("problem IS NOT NULL")
+
+    def releases(self) -> list[tuple[int, str | None, str | None]]:
+        """Each revision's id, VERSION file and release."""
+        return self._query("SELECT id, version, release FROM revisions ORDER BY id")
+
+    def parents(self) -> dict[int, list[int]]:
+        graph: dict[int, list[int]] = {}
+        for revision, parent in self._query("SELECT revision, parent FROM parents ORDER BY revision, position"):
+            graph.setdefault(revision, []).append(parent)
+        return graph
+
+    def tips(self) -> dict[str, tuple[str, int]]:
+        rows = self._query("SELECT name, commit_id, revision FROM tips ORDER BY rowid")
+        return {name: (commit, revision) for name, commit, revision in rows}
+
+    def setting(self, name: str) -> Any:
+        rows = self._query("SELECT value FROM settings WHERE name = ?", [name])
+        return self._json(rows[0][0]) if rows else None
+
+    def count_events(self) -> int:
+        return sum(row[0] for row in self._query("SELECT count(*) FROM events"))
+
+    def keys(self, names: Collection[str] | None = None) -> set[Key]:
+        """Every kind and name that was ever in a table, or those among `names`."""
+        if names is None:
+            return set(self._query("SELECT DISTINCT kind, name FROM entries"))
+        return set(self._query(f"SELECT kind, name FROM entries WHERE name {_LISTED}", [json.dumps([*names])]))
+
+    def statements(self, key: Key) -> list[str]:
+        sql = "SELECT text FROM definitions JOIN statements ON id = statement WHERE kind = ? AND name = ?"
+        return [row[0] for row in self._query(sql, key)]
+
+    def checkpoint_before(self, revision: int) -> tuple[Table, list[int]]:
+        """The nearest checkpoint along first parents, and the revisions from there to `revision`."""
+        chain = self._query(
+            """
+            WITH RECURSIVE chain(id) AS (
+                VALUES (?) UNION
+                SELECT parent FROM parents JOIN chain ON revision = chain.id AND position = 0
+                WHERE chain.id NOT IN (SELECT revision FROM checkpoints)
+            )
+            SELECT id, entries FROM chain LEFT JOIN checkpoints ON revision = id ORDER BY id
+            """,
+            [revision],
+        )
+        if chain[0][1] is None:
+            raise self.database.damaged("a checkpoint is missing")
+        members = self._json(chain[0][1])
+        self._load_entries(members)
+        return Table.build(map(self.entries.__getitem__, members)), [id_ for id_, _ in chain[1:]]
+
+    def _load_entries(self, ids: Iterable[int]) -> None:
+        missing = set(ids) - self.entries.keys()
+        sql = f"SELECT id, kind, name, fields FROM entries WHERE id {_LISTED}"
+        rows = self._query(sql, [json.dumps([*missing])]) if missing else []
+        if len(rows) != len(missing):
+            raise self.database.damaged("an entry is missing")
+        try:
+            decoded = json.loads(f"[{','.join(row[3] for row in rows)}]")
+            for (id_, kind, name, _), fields in zip(rows, decoded, strict=True):
+                values = {field: tuple(v) if type(v) is list else v for field, v in fields.items()}
+                self.entries[id_] = ENTRY_TYPES[kind](name, **values)  # type: ignore[arg-type]
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise self.database.damaged(error) from None
+
+    def events_in(self, revisions: Iterable[int], *, changes: bool = True) -> list[Recorded]:
+        """Oldest first, like every list of events here."""
+        condition = f"revision {_LISTED}" + ("" if changes else " AND type != 'change'")
+        return self._events(condition, json.dumps([*revisions]))
+
+    def events_naming(self, key: Key) -> list[Recorded]:
+        return self._events("id IN (SELECT event FROM event_names WHERE kind = ? AND name = ?)", *key)
+
+    def last_changes(self, revisions: Iterable[int]) -> dict[Key, Commit]:
+        """For each name, the latest of these revisions with an event for it."""
+        rows = self._query(
+            f"""
+            SELECT event_names.kind, name, max(revision) FROM events JOIN event_names ON event = id
+            WHERE revision {_LISTED} AND entry IS NOT NULL GROUP BY name, event_names.kind
+            """,
+            [json.dumps([*revisions])],
+        )
+        commits = self._commits({row[2] for row in rows})
+        return {(kind, name): commits[revision] for kind, name, revision in rows}
+
+    def _commits(self, revisions: set[int]) -> dict[int, Commit]:
+        sql = f"SELECT id, commit_id, subject, author, date, merge_request, release FROM revisions WHERE id {_LISTED}"
+        return {row[0]: Commit(*row[1:]) for row in self._query(sql, [json.dumps([*revisions])])}
+
+    def _events(self, condition: str, *parameters: object) -> list[Recorded]:
+        rows = self._query(
+            f"""
+            SELECT id, revision, events.kind, type, confidence, evidence, side, event_names.kind, name, entry
+            FROM (SELECT * FROM events WHERE {condition}) AS events JOIN event_names ON event = id ORDER BY id
+            """,
+            parameters,
+        )
+        self._load_entries(row[9] for row in rows if row[9] is not None)
+        commits = self._commits({row[1] for row in rows})
+        recorded = []
+        for (_, revision, kind, type_, confidence, evidence), names in groupby(rows, lambda row: row[:6]):
+            sides: dict[str, list[Entry]] = {"old": [], "new": []}
+            replacements = []
+            for *_, side, name_kind, name, entry in names:
+                if entry is None:
+                    replacements.append((name_kind, name))
+                else:
+                    sides[side].append(self.entries[entry])
+            reasons = tuple(self._json(evidence)) if evidence else ()
+            before, after = tuple(sides["old"]), tuple(sides["new"])
+            event = Event(kind, type_, before, after, tuple(replacements), confidence, reasons, commits[revision])
+            recorded.append(Recorded(revision, event))
+        return recorded
