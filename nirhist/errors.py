@@ -1,5 +1,7 @@
 """What can go wrong. Every message names the cause and, where there is one, the next step."""
 
+from collections.abc import Iterable
+
 
 class NirhistError(Exception):
     """The job could not be done. The command line prints the message and exits 2."""
@@ -27,3 +29,13 @@ class UnreadableError(NirhistError):
 
 class InputError(NirhistError):
     """An argument, a configuration file or a patch is not usable."""
+
+
+def did_you_mean(typed: str, choices: Iterable[str]) -> str:
+    """A sentence with the close matches, or nothing."""
+    from difflib import get_close_matches
+
+    by_lower = {choice.lower(): choice for choice in choices}
+    close = get_close_matches(typed.lower()[:200], by_lower, n=4, cutoff=0.65)
+    close += sorted((name for name in by_lower if typed.lower() in name and name not in close), key=len)[:3]
+    return f" Did you mean {', '.join(by_lower[name] for name in close[:5])}?" if close else ""

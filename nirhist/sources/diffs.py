@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from nirhist.model import as_text
@@ -35,13 +35,17 @@ class Hunk(NamedTuple):
 def parse_raw(output: str) -> list[FileChange]:
     """The regular files in the output of `--raw -z`."""
     return [
-        FileChange(moved_from or path, path, old if old_mode[:2] == "10" else None, new if mode[:2] == "10" else None)
+        FileChange(
+            moved_from or path, path, old if old_mode[:2] == "10" else None, new if mode[:2] == "10" else None
+        )
         for old_mode, mode, old, new, moved_from, path in _RAW.findall(output)
     ]
 
 
 def changed_sources(repository: Repository, old: str, new: str) -> list[FileChange]:
-    return parse_raw(as_text(repository.run("diff-tree", *_PLAIN, "--raw", "-z", old, new, "--", *SOURCE_PATTERNS)))
+    return parse_raw(
+        as_text(repository.run("diff-tree", *_PLAIN, "--raw", "-z", old, new, "--", *SOURCE_PATTERNS))
+    )
 
 
 def tree_diff(repository: Repository, old: str, new: str) -> str:
@@ -65,13 +69,13 @@ def commit_diffs(repository: Repository, commits: Sequence[str]) -> dict[str, st
     return dict(zip(parts[1::2], parts[2::2], strict=True))
 
 
-def hunks_mentioning(diff: str, wanted: re.Pattern[str]) -> Iterator[Hunk]:
-    """Parsing is slow, so only hunks in which `wanted` occurs get that far."""
+def hunks_mentioning(diff: str, words: Collection[str]) -> Iterator[Hunk]:
+    """Parsing is slow, so only hunks that hold one of these lower-case words get that far."""
     from unidiff import PatchSet
 
     for section in ("\n" + diff).split("\ndiff --git ")[1:]:
         header, *hunks = section.split("\n@@ ")
-        if kept := [hunk for hunk in hunks if wanted.search(hunk)]:
+        if kept := [hunk for hunk in hunks if any(map(hunk.lower().__contains__, words))]:
             # The path is taken here: unidiff stumbles over quoted ones.
             path = re.findall(r'^(?:---|\+\+\+) "?[ab]/([^\t"\n]*)', header, re.MULTILINE)[-1]
             text = "\n@@ ".join(["--- a\n+++ b", *kept]).replace("\r", "")
