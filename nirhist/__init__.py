@@ -1,1 +1,31 @@
-"""x"""
+"""The history of Mesa's NIR intrinsics, indices and opcodes. Start with `History`."""
+
+from nirhist.api import History
+from nirhist.changes.replay import replay
+from nirhist.errors import (
+    DatabaseError,
+    GitError,
+    InputError,
+    NirhistError,
+    NotFoundError,
+    UnreadableError,
+)
+from nirhist.model import Commit, Entry, Event, Index, Intrinsic, Opcode, Table
+
+__all__ = [
+    "Commit",
+    "DatabaseError",
+    "Entry",
+    "Event",
+    "GitError",
+    "History",
+    "Index",
+    "InputError",
+    "Intrinsic",
+    "NirhistError",
+    "NotFoundError",
+    "Opcode",
+    "Table",
+    "UnreadableError",
+    "replay",
+]

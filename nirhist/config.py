@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from nirhist.errors import InputError, did_you_mean
+from nirhist.errors import InputError, one_of
 
 FILE_NAME = ".nirhist.toml"
 MAX_BYTES = 1024 * 1024
@@ -58,7 +58,7 @@ def parse_config(content: bytes, path: str) -> Config:
         return Config(lineage=tuple(map(_correction, _typed(document, "lineage", list, []))))
     except UnicodeDecodeError:
         raise InputError(f"{path}: TOML has to be UTF-8. Save the file in that encoding.") from None
-    except (ValueError, RecursionError) as error:
+    except (InputError, ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
 
 
@@ -67,13 +67,6 @@ def _table(value: Any, keys: Collection[str], where: str) -> dict[str, Any]:
         raise ValueError(f"{where} has to be a table")
     for key in value:
         one_of(key, keys, f"key in {where}")
-    return value
-
-
-def one_of(value: str, choices: Collection[str], what: str) -> str:
-    if value not in choices:
-        hint = did_you_mean(value, choices) or f" Choose from: {', '.join(choices)}."
-        raise ValueError(f"unknown {what}: {value!r}.{hint}")
     return value
 
 

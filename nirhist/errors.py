@@ -1,6 +1,6 @@
 """What can go wrong. Every message names the cause and, where there is one, the next step."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class NirhistError(Exception):
@@ -39,3 +39,10 @@ def did_you_mean(typed: str, choices: Iterable[str]) -> str:
     close = get_close_matches(typed.lower()[:200], by_lower, n=4, cutoff=0.65)
     close += sorted((name for name in by_lower if typed.lower() in name and name not in close), key=len)[:3]
     return f" Did you mean {', '.join(by_lower[name] for name in close[:5])}?" if close else ""
+
+
+def one_of(value: str, choices: Collection[str], what: str) -> str:
+    if value not in choices:
+        hint = did_you_mean(value, choices) or f" Choose from: {', '.join(choices)}."
+        raise InputError(f"unknown {what}: {value!r}.{hint}")
+    return value

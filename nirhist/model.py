@@ -6,7 +6,7 @@ take less time than importing and building dataclasses would.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 KINDS = ("intrinsic", "index", "opcode")
@@ -25,6 +25,9 @@ DIVERGENCE_CLASSES = (
 
 Key = tuple[str, str]
 """A kind and a name."""
+
+Progress = Callable[[str], None]
+"""Is told, often, how a long job is getting on."""
 
 
 class Intrinsic(NamedTuple):
@@ -176,3 +179,9 @@ class Place(NamedTuple):
 def as_text(data: bytes) -> str:
     """Bytes from git as text. Stray Latin-1 in a comment must not stop anything."""
     return data.decode(errors="replace")
+
+
+def as_source(data: bytes) -> str:
+    """The same, with line ends as on Unix and no byte order mark."""
+    text = as_text(data).removeprefix("\ufeff")
+    return text.replace("\r\n", "\n") if "\r" in text else text

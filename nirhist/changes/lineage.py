@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from nirhist.changes.continuation import continuations
 from nirhist.changes.evidence import Evidence
+from nirhist.changes.order import in_order
 from nirhist.changes.replacement import replacements
 from nirhist.config import Correction
 from nirhist.errors import InputError
 from nirhist.model import KINDS, Entry, Event, Key, Table
-
-_ORDER = ("split", "merge", "rename", "replace", "remove", "add", "change")
 
 
 class Context(NamedTuple):
@@ -51,11 +50,6 @@ def with_lineage(events: Sequence[Event], before: Table, after: Table, context: 
     result += [Event(entry.kind, "remove", before=(entry,)) for entry in removed.values()]
     result += [Event(entry.kind, "add", after=(entry,)) for entry in added.values()]
     return in_order(result)
-
-
-def in_order(events: Iterable[Event]) -> list[Event]:
-    """What matters most to a reader first."""
-    return sorted(events, key=lambda e: (_ORDER.index(e.type), e.kind, (e.before or e.after)[0].name))
 
 
 def _corrected(

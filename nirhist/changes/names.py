@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from nirhist.model import Key
+from nirhist.model import KINDS, Key
 
 # Longest first. An index is lower case in functions and upper case in the table.
 PREFIXES = (
@@ -17,6 +17,8 @@ PREFIXES = (
     ("nir_op_", ("opcode",)),
     ("nir_build_", ("intrinsic",)),
     ("nir_", ("intrinsic", "opcode")),
+    (".", ("index",)),
+    *((f"{kind}:", (kind,)) for kind in KINDS),
     ("", ("intrinsic", "index", "opcode")),
 )
 

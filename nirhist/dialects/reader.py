@@ -14,7 +14,7 @@ from nirhist.dialects.registries import without_flags
 from nirhist.dialects.sandbox import Sandbox
 from nirhist.dialects.script import Definition, ScriptEvaluator
 from nirhist.errors import UnreadableError
-from nirhist.model import Index, Intrinsic, Opcode, Table, as_text
+from nirhist.model import Index, Intrinsic, Opcode, Table, as_source, as_text
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
 
@@ -62,13 +62,12 @@ class TableReader:
         content = self._read_blob(blob)
         if len(content) > MAX_FILE_BYTES:
             raise UnreadableError(f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
-        text = as_text(content).removeprefix("\ufeff")
-        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        return as_source(content).replace("\r", "\n")
 
     def _evaluate_file(self, file: File) -> dict[str, Any] | UnreadableError:
         path, blob = file
         name = path.rpartition("/")[2]
-        if name not in self._evaluators or not self._incremental:
+        if name not in self._evaluators:
             self._evaluators[name] = (
                 HeaderEvaluator(self.definitions)
                 if name.endswith(".h")

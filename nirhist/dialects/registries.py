@@ -121,7 +121,7 @@ def _intrinsic(
         int(bit_size_src) if bit_size_src >= 0 else None,
         int(variables),
         len(indices),
-        tuple(index.removeprefix(CONSTANT_PREFIX) for index in indices),
+        tuple(identifier(index.removeprefix(CONSTANT_PREFIX)) for index in indices),
         single_flags(flags),
         bool(sysval),
     )

@@ -32,6 +32,11 @@ class Database:
             self._connection.execute("PRAGMA foreign_keys = ON")
         return self._connection
 
+    @property
+    def changes(self) -> int:
+        """Grows whenever this process writes."""
+        return self._connection.total_changes if self._connection else 0
+
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         with self.explained():
             if not self._ready:

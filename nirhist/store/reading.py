@@ -108,6 +108,9 @@ class Store:
         sql = "SELECT text FROM definitions JOIN statements ON id = statement WHERE kind = ? AND name = ?"
         return [row[0] for row in self._query(sql, key)]
 
+    def has_checkpoint(self, revision: int) -> bool:
+        return bool(self._query("SELECT 1 FROM checkpoints WHERE revision = ?", [revision]))
+
     def checkpoint_before(self, revision: int) -> tuple[Table, list[int]]:
         """The nearest checkpoint along first parents, and the revisions from there to `revision`."""
         chain = self._query(

@@ -1,0 +1,3 @@
+from nirhist.cli import main
+
+main()

@@ -1,0 +1,154 @@
+"""The public API: one method to a command. Each imports what it needs, so that queries start fast."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
+
+from nirhist.errors import one_of
+from nirhist.history.tables import Snapshot, TableFilter
+from nirhist.history.workspace import Workspace
+from nirhist.model import DIVERGENCE_CLASSES, EVENT_TYPES, FIELDS, KINDS, Progress
+
+if TYPE_CHECKING:
+    from nirhist.history.blame import Blame
+    from nirhist.history.diff import Diff
+    from nirhist.history.log import Log
+    from nirhist.history.pages import Page
+    from nirhist.history.status import Status
+    from nirhist.history.verify import Verification
+
+Path = str | os.PathLike[str]
+
+
+def _silent(_: str) -> None:
+    pass
+
+
+def _many(values: str | Collection[str]) -> list[str]:
+    return [values] if isinstance(values, str) else list(values)
+
+
+def _kind(kind: str | None) -> str | None:
+    return kind and one_of(kind, KINDS, "kind")
+
+
+class History:
+    """NIR's history in one repository. Queries crawl whatever they find missing.
+
+    `repo` defaults to the repository around the current folder, `db` to a file in the user's
+    cache, and `config` to `.nirhist.toml` in the work tree. Failures raise `NirhistError`.
+    """
+
+    def __init__(
+        self,
+        repo: Path | None = None,
+        db: Path | None = None,
+        *,
+        config: Path | None = None,
+        progress: Progress = _silent,
+    ) -> None:
+        repo, db, config = (os.fspath(path) if path else None for path in (repo, db, config))
+        self._workspace = Workspace(repo, db, config, progress)
+
+    @classmethod
+    def clone(
+        cls,
+        url: str | None = None,
+        folder: Path | None = None,
+        db: Path | None = None,
+        *,
+        progress: Progress = _silent,
+    ) -> History:
+        """Makes a blobless clone, of upstream Mesa by default."""
+        from nirhist.history.clone import clone
+
+        return cls(clone(url, os.fspath(folder) if folder else None, progress), db, progress=progress)
+
+    def __enter__(self) -> History:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._workspace.close()
+
+    @property
+    def folder(self) -> str:
+        return self._workspace.repository.folder
+
+    @property
+    def as_of(self) -> str | None:
+        """The commit that answers hold for, if there is a database and no repository to update it from."""
+        return self._workspace.resolve("HEAD") if self._workspace.database_only else None
+
+    def crawl(self, *revisions: str) -> Status:
+        """Mines these revisions, or HEAD."""
+        from nirhist.history.status import status
+
+        return status(self._workspace, self._workspace.crawl(revisions or ["HEAD"]))
+
+    def verify(self) -> Verification:
+        """Holds replay against direct evaluation at every crawled revision."""
+        from nirhist.history.verify import verify
+
+        return verify(self._workspace)
+
+    def names(self) -> list[str]:
+        """Every name in the database. This never crawls."""
+        return sorted({name for _, name in self._workspace.store.keys()})
+
+    def table(
+        self,
+        at: str = "HEAD",
+        *,
+        names: str | Sequence[str] = (),
+        kind: str | None = None,
+        indices: str | Sequence[str] = (),
+        flags: str | Sequence[str] = (),
+        divergence: str | None = None,
+        vendor: str | None = None,
+    ) -> Snapshot:
+        """The entries at a revision that pass every filter given, by name."""
+        divergence = divergence and one_of(divergence, DIVERGENCE_CLASSES, "divergence class")
+        wanted = TableFilter(_many(names), _kind(kind), _many(indices), _many(flags), divergence, vendor)
+        point = self._workspace.locate(at)
+        return Snapshot(point.commit, wanted.apply(self._workspace.table(point)))
+
+    def show(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> list[Page]:
+        """One page for each entry that the name or glob means."""
+        from nirhist.history.pages import show
+
+        return show(self._workspace, name, at, _kind(kind))
+
+    def log(
+        self,
+        name: str | None = None,
+        at: str | None = None,
+        *,
+        kind: str | None = None,
+        types: str | Collection[str] = (),
+        fields: str | Collection[str] = (),
+        range: str | None = None,
+        limit: int | None = None,
+    ) -> Log:
+        """Events, newest first: all of them, or those of one entry through its renames."""
+        from nirhist.history.log import LogFilter, log
+
+        types = [one_of(type_, EVENT_TYPES, "event type") for type_ in _many(types)]
+        fields = [one_of(field, FIELDS, "field") for field in _many(fields)]
+        return log(self._workspace, name, at, LogFilter(_kind(kind), types, fields, range, limit))
+
+    def blame(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> list[Blame]:
+        """The commit that last set each field."""
+        from nirhist.history.blame import blame
+
+        return blame(self._workspace, name, at, _kind(kind))
+
+    def diff(self, start: str, end: str = "HEAD") -> Diff:
+        """The net events that turn the table at `start` into the one at `end`."""
+        from nirhist.history.diff import diff
+
+        return diff(self._workspace, *self._workspace.locate_all(start, end))

@@ -1,0 +1,14 @@
+"""The order in which the events of one commit or diff are listed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from nirhist.model import Event
+
+_ORDER = ("split", "merge", "rename", "replace", "remove", "add", "change")
+
+
+def in_order(events: Iterable[Event]) -> list[Event]:
+    """What matters most to a reader first."""
+    return sorted(events, key=lambda e: (_ORDER.index(e.type), e.kind, (e.before or e.after)[0].name))

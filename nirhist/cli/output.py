@@ -1,0 +1,72 @@
+"""Writing to the terminal: results to standard output, progress and errors to standard error."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Iterable
+
+import click
+
+from nirhist.render.style import for_terminal
+
+_WIDTH_WHEN_PIPED = 120
+_PROGRESS_SECONDS = 0.1
+_ERASE_LINE = "\r\x1b[K"
+
+
+def _terminal_size() -> os.terminal_size:
+    import shutil
+
+    return shutil.get_terminal_size()
+
+
+def width() -> int:
+    return _terminal_size().columns if sys.stdout.isatty() or "COLUMNS" in os.environ else _WIDTH_WHEN_PIPED
+
+
+def _is_capable(stream: object) -> bool:
+    return bool(stream and stream.isatty()) and os.environ.get("TERM") != "dumb"  # type: ignore[attr-defined]
+
+
+def write(text: str, *, pager: bool = False) -> None:
+    """For formats that escape their own text."""
+    ProgressLine.erase()
+    try:
+        if pager and _is_capable(sys.stdout) and text.count("\n") >= _terminal_size().lines - 1:
+            click.echo_via_pager(text, color=True)
+        else:
+            click.echo(text.encode(errors="backslashreplace"))
+    except BrokenPipeError:  # the reader has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def write_lines(lines: Iterable[str], *, pager: bool = False) -> None:
+    colour = _is_capable(sys.stdout) and not os.environ.get("NO_COLOR")
+    write(for_terminal("\n".join(lines), colour), pager=pager)
+
+
+def tell(message: str) -> None:
+    ProgressLine.erase()
+    click.echo(for_terminal(message), err=True)
+
+
+class ProgressLine:
+    """One line that rewrites itself, on a terminal only."""
+
+    _shown_at = 0.0
+
+    @classmethod
+    def show(cls, message: str) -> None:
+        if time.monotonic() - cls._shown_at > _PROGRESS_SECONDS and _is_capable(sys.stderr):
+            cls._shown_at = time.monotonic()
+            click.echo(
+                _ERASE_LINE + for_terminal(message)[: _terminal_size().columns - 1], nl=False, err=True
+            )
+
+    @classmethod
+    def erase(cls) -> None:
+        if cls._shown_at:
+            cls._shown_at = 0.0
+            click.echo(_ERASE_LINE, nl=False, err=True)

@@ -1,0 +1,115 @@
+"""`show`: everything that is known about one entry."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from nirhist.changes.consequences import source_names
+from nirhist.dialects import paths
+from nirhist.errors import NotFoundError
+from nirhist.history.lives import Life, Lives, Namesake
+from nirhist.history.workspace import Workspace
+from nirhist.model import Entry, Event, Index, Intrinsic, Place, Table, as_source
+from nirhist.store.reading import Recorded
+
+
+class Page(NamedTuple):
+    entry: Entry
+    """For one that is gone, as it last was."""
+    place: Place | None
+    source_names: list[str] | None
+    indices: list[Index]
+    carriers: list[str]
+    """For an index: the intrinsics that have it."""
+    born: Event | None
+    named: Event | None
+    """The event that gave it this name, if it was born with another."""
+    gone: Event | None
+    use_instead: list[str]
+    namesakes: list[Namesake]
+    evaluation: str | None = None
+    """Whether `eval` can run it, in words."""
+
+
+def last_forms(
+    lives: Lives, table: Table, name: str, kind: str | None
+) -> list[tuple[Life, Entry, Recorded | None]]:
+    """Each entry that `name` means, with its end if it has met one. Those yet to come are left out."""
+    candidates = [lives.current(key) for key in lives.find(name, kind)]
+    found = []
+    for life in candidates:
+        entry = table.get(life.key)
+        death = None if entry else life.death(lives.past)
+        if entry := entry or (death and life.entry_before(death.event)):
+            found.append((life, entry, death))
+    if not found:
+        birth = candidates[0].birth(lives.scope)
+        commit = birth.event.commit if birth else None
+        hint = f"It arrives in {commit.id[:11]} ({commit.date})" if commit else "It is on another branch"
+        raise NotFoundError(
+            f"{name} does not exist at {lives.point.commit[:11]}. {hint}: pick that with --at."
+        )
+    return found
+
+
+def show(workspace: Workspace, name: str, at: str, kind: str | None) -> list[Page]:
+    lives = Lives(workspace, at)
+    table, files = workspace.table(lives.point), lives.point.revision.files
+
+    @cache
+    def text_of(path: str) -> str:
+        return (
+            ""
+            if workspace.database_only
+            else as_source(workspace.repository.run("cat-file", "blob", files[path]))
+        )
+
+    def place_of(entry: Entry) -> Place | None:
+        path = paths.defining_file(entry.kind, files)
+        statements = workspace.store.statements((entry.kind, entry.name))
+        return Place(path, line_of(statements, text_of(path))) if path else None
+
+    return [page(lives, table, *found, place_of) for found in last_forms(lives, table, name, kind)]
+
+
+def page(
+    lives: Lives,
+    table: Table,
+    life: Life,
+    entry: Entry,
+    death: Recorded | None,
+    place_of: Callable[[Entry], Place | None],
+) -> Page:
+    births = sorted(_births(lives, life), key=lambda birth: birth.revision)
+    named = life.birth(lives.past)
+    heirs = lives.heirs(death) if death else []
+    carried = entry.indices if isinstance(entry, Intrinsic) else ()
+    carriers = table.intrinsics.values() if isinstance(entry, Index) and not death else ()
+    return Page(
+        entry,
+        None if death else place_of(entry),
+        source_names(entry) if isinstance(entry, Intrinsic) else None,
+        [table.indices.get(index, Index(index)) for index in carried],
+        sorted(intrinsic.name for intrinsic in carriers if entry.name in intrinsic.indices),
+        births[0].event if births else None,
+        named.event if named and named.event.type != "add" else None,
+        death.event if death else None,
+        [name if kind == entry.kind else f"{kind}:{name}" for kind, name in heirs],
+        list(lives.namesakes(life)),
+    )
+
+
+def _births(lives: Lives, life: Life) -> Iterator[Recorded]:
+    for relative in lives.lineage(life, sides=("before",)):
+        if (birth := relative.birth(lives.past)) and birth.event.type == "add":
+            yield birth
+
+
+def line_of(statements: Iterable[str], text: str) -> int | None:
+    """Where one of the statements that have ever defined an entry stands in a file."""
+    for statement in sorted(statements, key=len, reverse=True):
+        if (position := f"\n{text}".find(f"\n{statement}")) >= 0:
+            return text.count("\n", 0, position) + 1
+    return None

@@ -1,0 +1,193 @@
+"""A repository and its database: finding revisions in them, and crawling what is missing."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from nirhist.config import Config, config_in, load_config
+from nirhist.dialects import paths
+from nirhist.errors import GitError, NotFoundError, UnreadableError, did_you_mean
+from nirhist.history.graph import Graph
+from nirhist.history.tables import table_at
+from nirhist.history.validity import is_outdated
+from nirhist.model import Progress, Table
+from nirhist.sources.git import Repository
+from nirhist.sources.walk import nearest_node
+from nirhist.store.database import Database
+from nirhist.store.reading import Revision, Store
+
+_RELEASE = re.compile(r"(?:mesa-)?(\d+\.\d+)(?:\.0|(\.\d+))?")
+
+
+class Point(NamedTuple):
+    """A commit, and the stored revision whose table it has."""
+
+    commit: str
+    revision: Revision
+
+
+class Workspace:
+    def __init__(self, repo: str | None, db: str | None, config: str | None, progress: Progress) -> None:
+        self._repo, self._db, self.config_path, self.progress = repo, db, config, progress
+
+    @cached_property
+    def repository(self) -> Repository:
+        return Repository.open(self._repo)
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(Database(self._db or _default_database(self.repository)))
+
+    @cached_property
+    def config(self) -> Config:
+        return load_config(self.config_path) if self.config_path else config_in(self.repository.work_tree)
+
+    @cached_property
+    def database_only(self) -> bool:
+        """Whether a database was named, and no Mesa is around to keep it current."""
+        if self._repo or not self._db or not self.store.tips():
+            return False
+        try:
+            return not self._has_table(self.repository.resolve("HEAD"))
+        except GitError:
+            return True
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.store.parents())
+
+    def _has_table(self, commit: str | None) -> bool:
+        return commit is not None and paths.has_table(self.repository.files(commit, paths.TABLE_FILES))
+
+    def has_head(self) -> bool:
+        return self.database_only or self._has_table(self.repository.resolve("HEAD"))
+
+    def crawl(self, specs: Sequence[str]) -> int:
+        from nirhist.history.crawl import crawl
+
+        tips = {}
+        for spec in specs:
+            commit = self.resolve(spec)
+            if not self._has_table(commit):
+                raise NotFoundError(
+                    f"{self.repository.folder} has no NIR table at {spec}. "
+                    "Name a Mesa clone with -C, or get one with `nirhist clone`."
+                )
+            names = {self.repository.ref_name(spec) or commit, *(["HEAD"] if spec == "HEAD" else [])}
+            tips.update(dict.fromkeys(sorted(names), commit))
+        self.__dict__.pop("graph", None)
+        return crawl(self.repository, self.store, self.config, tips, self.progress)
+
+    def resolve(self, spec: str) -> str:
+        """The commit that a git revision or the name of a release stands for."""
+        release = _RELEASE.fullmatch(spec)
+        commit = self._stored_commit(spec) if self.database_only else self.repository.resolve(spec)
+        if commit is None and release:
+            commit = self._release_commit(release[1] + (release[2] or ""))
+        if commit is not None:
+            return commit
+        if self.database_only:
+            hint = (
+                did_you_mean(spec, self.store.tips()) or " Name the repository with -C to reach any commit."
+            )
+            raise NotFoundError(f"{spec} is not in the database.{hint}")
+        if spec == "HEAD":
+            raise NotFoundError(f"{self.repository.folder} has no commits. Name a Mesa clone with -C.")
+        refs = [re.sub(r"refs/\w+/", "", name) for name in self.repository.refs()]
+        shallow = " This clone is shallow: try `git fetch --unshallow`." * bool(
+            self.repository.shallow_commits()
+        )
+        hint = did_you_mean(spec, refs) or shallow or " Check the spelling, or run `git fetch`."
+        raise NotFoundError(f"unknown revision {spec}.{hint}")
+
+    def _stored_commit(self, spec: str) -> str | None:
+        tips = self.store.tips()
+        for prefix in ("", "refs/heads/", "refs/tags/", "refs/remotes/"):
+            if prefix + spec in tips:
+                return tips[prefix + spec][0]
+        if spec == "HEAD":
+            return [*tips.values()][-1][0]
+        matches = self.store.commits_starting(spec) if re.fullmatch("[0-9a-f]{4,64}", spec) else []
+        return matches[0] if len(matches) == 1 else None
+
+    def _release_commit(self, release: str) -> str:
+        for tag in () if self.database_only else (f"mesa-{release}.0", f"mesa-{release}"):
+            if commit := self.repository.resolve(f"refs/tags/{tag}"):
+                return commit
+        head = self.locate("HEAD")
+        known = {head.revision.commit.release: head.commit} | (self.store.setting("release_cuts") or {})
+        if release not in known:
+            listed = ", ".join(
+                name for name in self.store.setting("release_cuts") or () if name.count(".") == 1
+            )
+            raise NotFoundError(f"{release} is no release in this history. It has: {listed or 'none'}.")
+        return str(known[release])
+
+    def locate(self, spec: str) -> Point:
+        commit = self.resolve(spec)
+        revision = self.stored_revision(commit)
+        if revision is None:
+            # Later history decides which release a commit is in, so HEAD is crawled first.
+            with_head = spec != "HEAD" and not self.store.tips() and self.has_head()
+            self.crawl(["HEAD", spec] if with_head else [spec])
+            revision = self.stored_revision(commit)
+        if revision is None:
+            raise NotFoundError(f"{spec} moved while it was being crawled. Try again.")
+        if not paths.has_table(revision.files):
+            raise NotFoundError(f"there is no NIR table at {spec}. Pick another revision.")
+        return Point(commit, revision)
+
+    def stored_revision(self, commit: str) -> Revision | None:
+        if self.database_only:
+            return self.store.revision_of(commit)
+        if is_outdated(self.repository, self.store, self.config):
+            return None
+        revision = self.store.revision_of(commit)
+        if revision is None and (node := nearest_node(self.repository, commit, paths.TRACKED)):
+            return self.store.revision_of(node)
+        return revision
+
+    def locate_all(self, *specs: str) -> list[Point]:
+        """Crawling for a later one can renumber revisions or releases, so then all are found again."""
+        changes = self.store.database.changes
+        points = [self.locate(spec) for spec in specs]
+        return points if changes == self.store.database.changes else [self.locate(spec) for spec in specs]
+
+    def table(self, point: Point) -> Table:
+        if problem := point.revision.problem:
+            raise UnreadableError(
+                f"the table at {point.commit[:11]} is unreadable: {problem}. Pick another revision."
+            )
+        return table_at(self.store, point.revision.id)
+
+    def gaps(self, revisions: set[int]) -> list[str]:
+        """What the events of these revisions cannot tell."""
+        shallow = [
+            f"History before {r.commit.id[:11]} is unknown: the clone is shallow. `git fetch --unshallow` gets it."
+            for r in self.store.boundaries()
+            if r.id in revisions
+        ]
+        unreadable = [r.commit.id[:11] for r in self.store.unreadable() if r.id in revisions]
+        listed = ", ".join(unreadable[:5]) + ", ..." * (len(unreadable) > 5)
+        return shallow + [f"Unreadable at {listed}: the next readable commit has those changes."] * bool(
+            listed
+        )
+
+    def close(self) -> None:
+        if "repository" in self.__dict__:
+            self.repository.close()
+        if "store" in self.__dict__:
+            self.store.database.close()
+
+
+def _default_database(repository: Repository) -> str:
+    from hashlib import sha256
+
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    name = os.path.basename(repository.common_dir.removesuffix(".git").rstrip(os.sep))
+    digest = sha256(os.fsencode(repository.common_dir)).hexdigest()[:12]
+    return os.path.join(cache, "nirhist", f"{name}-{digest}.db")

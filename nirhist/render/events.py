@@ -1,0 +1,79 @@
+"""Events as text: `log` and `diff`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from nirhist.model import Commit, Event
+from nirhist.render.folding import folded
+from nirhist.render.style import counted, noted, paint, wrapped
+from nirhist.render.words import dated, summary
+
+if TYPE_CHECKING:
+    from nirhist.history.diff import Diff
+    from nirhist.history.lives import Namesake
+    from nirhist.history.log import Log
+
+_COLOURS = {"add": "green", "remove": "red", "replace": "red", "change": "plain"}
+_DETAIL = " " * 12
+
+
+def event_lines(events: Sequence[Event], width: int, why: bool, credit: bool = False) -> Iterator[str]:
+    for event, names, details, consequences in folded(events):
+        title = f"{paint(event.kind, 'dim')} {paint(', '.join(names), 'bold')}"
+        if event.type == "add":
+            title += f" {summary(event.after[0])}"
+        if event.confidence is not None and event.confidence < 1:
+            title += paint(f" (inferred, {event.confidence:.2f})", "dim")
+        if credit and event.commit and len(names) == 1:
+            title += " " + paint(f"in {dated(event.commit)}", "dim")
+        yield from wrapped(title, width, f"  {paint(f'{event.type:8}', _COLOURS.get(event.type, 'cyan'))}")
+        for detail in details:
+            yield from wrapped(detail, width, _DETAIL)
+        for reason in event.evidence if why else ():
+            yield from wrapped(paint(reason, "dim"), width, _DETAIL + paint("why: ", "dim"))
+        if consequences:
+            yield f"{_DETAIL}changes {counted(sum(len(group.names) for group in consequences), 'intrinsic')}:"
+        for group in consequences:
+            yield from wrapped("; ".join(group.details), width, _DETAIL + "  ")
+            yield from wrapped(", ".join(group.names), width, _DETAIL + "    ")
+
+
+def commit_heading(commit: Commit, width: int) -> list[str]:
+    lead = "  ".join(filter(None, [paint(commit.id[:11], "yellow"), commit.date, commit.release])) + "  "
+    link = [f"  {paint(commit.merge_request, 'dim')}"] if commit.merge_request else []
+    return wrapped(commit.subject, width, lead) + link
+
+
+def namesake_note(other: Namesake) -> str:
+    span = [
+        f"{word} {dated(commit)}" for word, commit in (("from", other.born), ("until", other.gone)) if commit
+    ]
+    return (
+        f"Another {other.kind} has the name {other.name} {' '.join(span)}. "
+        f"See `nirhist log {other.name} --at {other.at}`."
+    )
+
+
+def log_text(log: Log, width: int, why: bool) -> Iterator[str]:
+    for number, (commit, events) in enumerate(groupby(log.events, lambda event: event.commit)):
+        assert commit
+        yield from [""] * bool(number) + commit_heading(commit, width)
+        yield from event_lines(list(events), width, why)
+    if not log.events:
+        yield "No events."
+    if notes := [*map(namesake_note, log.namesakes), *log.notes]:
+        yield from ("", *noted(notes, width))
+
+
+def tally(events: Sequence[Event]) -> str:
+    return ", ".join(counted(n, type_) for type_, n in Counter(event.type for event in events).items())
+
+
+def diff_text(diff: Diff, width: int, why: bool) -> Iterator[str]:
+    span = f"{paint(diff.start[:11], 'yellow')} -> {paint(diff.end[:11], 'yellow')}: "
+    yield from wrapped(tally(diff.events) or "no difference", width, span)
+    yield from event_lines(diff.events, width, why, credit=True)

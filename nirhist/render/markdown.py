@@ -1,0 +1,79 @@
+"""Markdown: tables, and a diff as release notes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from nirhist.model import Commit
+from nirhist.render.events import tally
+from nirhist.render.folding import folded
+from nirhist.render.words import summary
+
+if TYPE_CHECKING:
+    from nirhist.history.diff import Diff
+
+_VERBS = {
+    "rename": "renamed",
+    "split": "split",
+    "merge": "merged",
+    "replace": "replaced",
+    "remove": "removed",
+}
+
+
+def escaped(text: str) -> str:
+    """Inert, in a table cell too. An underscore inside a word means nothing to Markdown."""
+    return re.sub(r"[\\`*<>\[\]|&~$@#!]|\b_|_\b|:(?=//)", r"\\\g<0>", " ".join(text.split()))
+
+
+def names(items: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in items)
+
+
+def grid(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    for row in (header, ["---"] * len(header), *rows):
+        yield f"| {' | '.join(row)} |"
+
+
+def _source(commit: Commit | None) -> str:
+    if commit is None:
+        return ""
+    link = re.sub(r"[^\w:/.-]", lambda found: f"%{ord(found[0]):02X}", commit.merge_request or "")
+    cited = f"[{commit.id[:11]}]({link})" if link else commit.id[:11]
+    return f"{cited} ({commit.release})" if commit.release else cited
+
+
+def release_notes(diff: Diff, start: str, end: str) -> Iterator[str]:
+    yield f"# NIR changes from {escaped(start)} to {escaped(end)}"
+    yield from ("", f"{tally(diff.events) or 'No difference'}.")
+    upgrades = [
+        [
+            e.kind,
+            names(e.old),
+            _VERBS[e.type] + (f" (inferred, {e.confidence:.2f})" if (e.confidence or 1) < 1 else ""),
+            names(e.new) or "nothing",
+            _source(e.commit),
+        ]
+        for e in diff.events
+        if e.type in _VERBS
+    ]
+    added = [
+        [e.kind, names(e.new), escaped(summary(e.after[0])), _source(e.commit)]
+        for e in diff.events
+        if e.type == "add"
+    ]
+    changed = [
+        [group.event.kind, names(group.names if group.event.type == "change" else group.event.new), details]
+        for top in folded(diff.events)
+        for group in (top, *top.consequences)
+        if (details := "<br>".join(map(escaped, group.details)))
+    ]
+    for title, header, rows in (
+        ("Upgrading", ("Kind", "Was", "Fate", "Use now", "Commit"), upgrades),
+        ("Added", ("Kind", "Name", "Signature", "Commit"), added),
+        ("Changed", ("Kind", "Names", "What"), changed),
+    ):
+        if rows:
+            yield from ("", f"## {title}", "", *grid(header, rows))

@@ -1,0 +1,130 @@
+"""`show` and `blame` as text. The site shows the same facts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from nirhist.model import Event, Index, Intrinsic, Opcode
+from nirhist.render import words
+from nirhist.render.events import namesake_note
+from nirhist.render.style import columns, noted, paint, wrapped
+
+if TYPE_CHECKING:
+    from nirhist.history.blame import Blame
+    from nirhist.history.pages import Page
+
+Fact = tuple[str, list[Sequence[str]]]
+"""A label, and rows of cells."""
+
+_LABEL_WIDTH = 14
+
+
+def facts(page: Page) -> list[Fact]:
+    entry = page.entry
+    found: list[Fact]
+    if isinstance(entry, Intrinsic):
+        found = _intrinsic_facts(entry, page)
+    elif isinstance(entry, Opcode):
+        found = _opcode_facts(entry)
+    else:
+        found = [_line("C type", entry.c_type), _line("Carried by", ", ".join(page.carriers))]
+    found += [_line("Eval", page.evaluation), _line("Defined", page.place and str(page.place))]
+    return [fact for fact in found if fact[1]]
+
+
+def _line(label: str, text: str | None) -> Fact:
+    return label, [[text]] if text else []
+
+
+def _intrinsic_facts(intrinsic: Intrinsic, page: Page) -> list[Fact]:
+    names = page.source_names or [""] * len(intrinsic.srcs)
+    sources: list[Sequence[str]] = [
+        [f"src{number} {name}".strip(), words.components(size)]
+        for number, (size, name) in enumerate(zip(intrinsic.srcs, names, strict=True))
+    ]
+    indices: list[Sequence[str]] = [
+        [f"{slot} {index.name}", _index_meaning(index)] for slot, index in enumerate(page.indices)
+    ]
+    return [
+        ("Sources", sources or [["none"]]),
+        _line("Result", words.result(intrinsic)),
+        _line("Variables", str(intrinsic.num_variables or "")),
+        ("Indices", indices or [[f"{intrinsic.num_indices} unnamed" if intrinsic.num_indices else "none"]]),
+        ("Flags", [[flag, words.FLAG_MEANINGS.get(flag, "")] for flag in intrinsic.flags] or [["none"]]),
+        _line("Divergence", intrinsic.divergence and words.divergence(intrinsic)),
+        _line("Builder", intrinsic.builder),
+    ]
+
+
+def _index_meaning(index: Index) -> str:
+    return ": ".join(filter(None, [index.c_type, (index.doc or "").partition("\n")[0]]))
+
+
+def _opcode_facts(opcode: Opcode) -> list[Fact]:
+    inputs = map(words.operand, opcode.input_types, opcode.input_sizes)
+    return [
+        ("Sources", [[f"src{number}", text] for number, text in enumerate(inputs)]),
+        _line("Result", words.operand(opcode.output_type, opcode.output_size)),
+        _line("Properties", ", ".join(opcode.properties)),
+        _line("Folds as", opcode.const_expr and words.laid_out(opcode.const_expr)),
+        _line("Builder", opcode.builder),
+    ]
+
+
+def _happened(event: Event | None, what: str = "") -> str | None:
+    return f"{what}{words.dated(event.commit)} {event.commit.subject}" if event and event.commit else None
+
+
+def _history(page: Page) -> list[Fact]:
+    born, named, name = page.born, page.named, page.entry.name
+    first_name = f"as {born.new[0]} in " if born and born.new != [name] else ""
+    return [
+        _line("Born", _happened(born, first_name) or "unknown: before this clone's history begins"),
+        _line("Named", named and _happened(named, f"by a {named.type} of {', '.join(named.old)} in ")),
+    ]
+
+
+def _fate(page: Page) -> list[Fact]:
+    if page.gone is None:
+        return []
+    became = f"{page.gone.type} to {', '.join(page.gone.new)} in " if page.gone.new else "removed in "
+    inferred = f" (inferred, {page.gone.confidence:.2f})" if (page.gone.confidence or 1) < 1 else ""
+    advice = paint(", ".join(page.use_instead), "bold") + inferred if page.use_instead else "nothing is known"
+    return [_line("Gone", _happened(page.gone, became)), _line("Use instead", advice)]
+
+
+def _fact_lines(found: list[Fact], width: int) -> Iterator[str]:
+    for label, rows in found:
+        for number, line in enumerate(columns(rows, width - _LABEL_WIDTH)):
+            yield (paint(f"  {'' if number else label}".ljust(_LABEL_WIDTH), "cyan") + line).rstrip()
+
+
+def show_text(pages: Sequence[Page], width: int) -> Iterator[str]:
+    for number, page in enumerate(pages):
+        entry = page.entry
+        yield from [""] * bool(number)
+        yield f"{paint(entry.name, 'bold')}  {entry.kind}" + (paint(", gone", "red") if page.gone else "")
+        if entry.doc:
+            yield from ("", *wrapped(entry.doc, min(width, 100), "  "))
+        yield ""
+        yield from _fact_lines([*_fate(page), *facts(page), *_history(page)], width)
+        if page.namesakes:
+            yield from ("", *noted(map(namesake_note, page.namesakes), width))
+
+
+def blame_text(blames: Sequence[Blame], width: int) -> Iterator[str]:
+    for number, blame in enumerate(blames):
+        yield from [""] * bool(number)
+        yield f"{paint(blame.name, 'bold')}  {blame.kind}"
+        for commit in dict.fromkeys(field.commit for field in blame.fields):
+            if commit:
+                yield from wrapped(commit.subject, width, f"  {paint(words.dated(commit), 'yellow')} ")
+            else:
+                yield "  unknown: before this clone's history begins"
+            rows = [
+                [paint(f.field.ljust(15), "cyan"), words.shown(f.value)]
+                for f in blame.fields
+                if f.commit == commit
+            ]
+            yield from columns(rows, width, "    ")

@@ -1,0 +1,33 @@
+"""`crawl` and `verify` as text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from nirhist.render.style import counted, noted, paint, wrapped
+
+if TYPE_CHECKING:
+    from nirhist.history.status import Status
+    from nirhist.history.verify import Verification
+
+_MOST_LISTED = 10
+
+
+def status_text(status: Status, width: int) -> Iterator[str]:
+    totals = f"{counted(status.revisions, 'revision')} and {counted(status.events, 'event')}"
+    yield f"Crawled {counted(status.new_revisions, 'new revision')}. The history has {totals}."
+    yield paint(f"Database: {status.database}", "dim")
+    for commit, problem in status.unreadable[:_MOST_LISTED]:
+        yield from wrapped(problem, width, f"{paint('unreadable', 'red')} at {commit[:11]}: ")
+    yield from noted(status.notes, width)
+
+
+def verification_text(verification: Verification, width: int) -> Iterator[str]:
+    for commit, problem in verification.mismatches:
+        yield from wrapped(problem, width, f"{paint(commit[:11], 'yellow')} ")
+    unreadable = f", {verification.unreadable:,} unreadable" if verification.unreadable else ""
+    found = counted(len(verification.mismatches), "mismatch")
+    yield f"Verified {counted(verification.revisions, 'revision')}{unreadable}: {found}."
+    if verification.mismatches:
+        yield "Delete the database and crawl again. If that does not help, nirhist has a bug."
