@@ -170,7 +170,7 @@ class _Run:
             case ("call", str(getter), ("instr",)) if getter.startswith("nir_intrinsic_"):
                 return _NOISE.sub("", getter).upper()  # reads an index
             case ("call", function, arguments):
-                shown = [self.text(a, values) for a in arguments if a not in _STATE_VARIABLES]
+                shown = [text for a in arguments if (text := self.text(a, values)) not in _STATE_VARIABLES]
                 return self.text(function, values) + (f"({', '.join(shown)})" if shown else "")
             case ("unary", symbol, inner):
                 return f"{symbol}{self.text(inner, values)}"

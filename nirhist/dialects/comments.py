@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from nirhist.model import Entry, with_fields
 
+_MOST_NEARBY = 4
+
 
 class Lead(NamedTuple):
     """What stands between a statement and the one before it."""
@@ -51,7 +53,8 @@ class Item:
         helper: str | None = None,
     ) -> None:
         self.lead, self.entries, self.remark, self.callee, self.helper = lead, entries, remark, callee, helper
-        self.opens_section = bool(helper or (lead.gap and (lead.attached or lead.detached)))
+        commented = lead.attached or lead.detached
+        self.opens_section = bool((lead.gap or commented) if helper else lead.gap and commented)
 
 
 class Commentary:
@@ -81,10 +84,11 @@ def _document(section: Sequence[Item]) -> Iterable[Entry]:
     preface = first.lead.attached or first.lead.detached if first.helper else first.lead.detached
     heading = (first.lead.attached or preface) if first.entries else None
     prefaced: list[str] = []
-    nearby: tuple[str, str] | None = None
+    helpers = {item.helper for item in section} if first.helper else set()
+    nearby: list[tuple[Entry, str]] = []
     for item in section:
         if item.lead.gap and item is not first:
-            heading = nearby = None
+            heading, nearby = None, []
         if not item.entries:
             continue
         name = item.entries[0].name
@@ -92,12 +96,10 @@ def _document(section: Sequence[Item]) -> Iterable[Entry]:
             prefaced.append(name)
         doc = item.remark or item.lead.attached
         if item.lead.attached and item is not first:
-            nearby = (name, item.lead.attached)
-        elif not doc and nearby and _covers(nearby[1], nearby[0], name):
-            doc = nearby[1]
-        elif not doc and heading:
-            doc = heading
-        elif not doc and (item.callee == first.helper if first.helper else _extends(name, prefaced)):
+            nearby = [(item.entries[0], item.lead.attached), *nearby[: _MOST_NEARBY - 1]]
+        covering = (comment for commented, comment in nearby if _covers(comment, commented, item.entries[0]))
+        doc = doc or next(covering, heading)
+        if not doc and (item.callee in helpers if helpers else _extends(name, prefaced)):
             doc = preface
         yield from (entry if entry.doc or not doc else with_fields(entry, doc=doc) for entry in item.entries)
 
@@ -106,11 +108,16 @@ def _parts(name: str) -> list[str]:
     return re.findall(r"[a-z]+", name.lower())
 
 
-def _covers(comment: str, commented: str, name: str) -> bool:
+def _covers(comment: str, commented: Entry, entry: Entry) -> bool:
     """Whether a comment in mid-paragraph is also about a later entry: the names differ in one part."""
-    theirs, ours = set(_parts(commented)), set(_parts(name))
-    shared = len(theirs & ours)
-    return name in comment or (len(theirs - ours) <= 1 and len(ours - theirs) <= 1 and shared >= 2)
+    if re.search(rf"\b{entry.name}\b", comment) and "_" in entry.name:
+        return True
+    if len(getattr(commented, "srcs", ())) != len(getattr(entry, "srcs", ())):
+        return False
+    theirs, ours = set(_parts(commented.name)), set(_parts(entry.name))
+    # Half of all names begin with the same verb, so that is no sign of kinship.
+    shared = theirs & ours - set(_parts(entry.name)[:1])
+    return len(theirs - ours) <= 1 and len(ours - theirs) <= 1 and (len(shared) >= 2 or theirs < ours)
 
 
 def _extends(name: str, names: list[str]) -> bool:
