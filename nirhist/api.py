@@ -12,6 +12,7 @@ from nirhist.history.workspace import Workspace
 from nirhist.model import DIVERGENCE_CLASSES, EVENT_TYPES, FIELDS, KINDS, Progress
 
 if TYPE_CHECKING:
+    from nirhist.check.findings import Report
     from nirhist.history.blame import Blame
     from nirhist.history.diff import Diff
     from nirhist.history.log import Log
@@ -152,3 +153,9 @@ class History:
         from nirhist.history.diff import diff
 
         return diff(self._workspace, *self._workspace.locate_all(start, end))
+
+    def check(self, base: str | None = None, head: str | None = None, *, staged: bool = False) -> Report:
+        """What the rules find in the change from `base` to `head`, which defaults to the work tree."""
+        from nirhist.check.run import check
+
+        return check(self._workspace, base, head, staged)

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from nirhist.errors import InputError, one_of
+from nirhist.model import as_saved_text
+from nirhist.rules import RULES, SEVERITIES
 
 FILE_NAME = ".nirhist.toml"
 MAX_BYTES = 1024 * 1024
@@ -28,7 +31,18 @@ class Correction(NamedTuple):
         return f"{FILE_NAME}: [[lineage]] for {', '.join(self.old)}"
 
 
+class Acceptance(NamedTuple):
+    rule: str
+    name: str
+    reason: str
+    line: int | None = None
+
+
 class Config(NamedTuple):
+    path: str = FILE_NAME
+    severity: Mapping[str, str] = {}
+    ignore: tuple[str, ...] = ()
+    accept: tuple[Acceptance, ...] = ()
     lineage: tuple[Correction, ...] = ()
 
     def corrections_for(self, commit: str | None) -> list[Correction]:
@@ -45,7 +59,7 @@ def load_config(path: str) -> Config:
 
 def config_in(folder: str | None) -> Config:
     path = os.path.join(folder or "", FILE_NAME)
-    return load_config(path) if folder and os.path.exists(path) else Config()
+    return load_config(path)._replace(path=FILE_NAME) if folder and os.path.exists(path) else Config()
 
 
 def parse_config(content: bytes, path: str) -> Config:
@@ -54,10 +68,20 @@ def parse_config(content: bytes, path: str) -> Config:
     try:
         if len(content) > MAX_BYTES:
             raise ValueError(f"it is larger than {MAX_BYTES >> 20} MiB")
-        document = _table(tomllib.loads(content.decode("utf-8-sig")), Config._fields, "the file")
-        return Config(lineage=tuple(map(_correction, _typed(document, "lineage", list, []))))
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: TOML has to be UTF-8. Save the file in that encoding.") from None
+        text = as_saved_text(content)
+        document = _table(tomllib.loads(text), Config._fields[1:], "the file")
+        severity = _table(document.get("severity", {}), RULES, "[severity]")
+        lines = [number for number, line in enumerate(text.split("\n"), 1) if line.startswith("[[accept]]")]
+        return Config(
+            path,
+            {
+                rule: one_of(_typed(severity, rule, str), (*SEVERITIES, "off"), "severity")
+                for rule in severity
+            },
+            _strings(document, "ignore"),
+            tuple(map(_acceptance, _typed(document, "accept", list, []), chain(lines, repeat(None)))),
+            tuple(map(_correction, _typed(document, "lineage", list, []))),
+        )
     except (InputError, ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -84,6 +108,16 @@ def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:
     if not all(isinstance(item, str) for item in items):
         raise ValueError(f"`{key}` has to be a string or a list of strings")
     return tuple(dict.fromkeys(items))
+
+
+def _acceptance(value: Any, line: int | None) -> Acceptance:
+    table = _table(value, Acceptance._fields[:-1], "[[accept]]")
+    rule, name, reason = (_typed(table, key, str).strip() for key in Acceptance._fields[:-1])
+    if not RULES[one_of(rule, RULES, "rule in [[accept]]")].acceptable:
+        raise ValueError(f"{rule} cannot be accepted. Mend the code, or list its path under `ignore`.")
+    if not reason:
+        raise ValueError(f"the acceptance of {name} has an empty `reason`. Say why the change is needed.")
+    return Acceptance(rule, name, reason, line)
 
 
 def _correction(value: Any) -> Correction:

@@ -6,6 +6,8 @@ take less time than importing and building dataclasses would.
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -158,6 +160,11 @@ class Event(NamedTuple):
         return sorted(name if kind == self.kind else f"{kind}:{name}" for kind, name in self.successors)
 
     @property
+    def key(self) -> Key:
+        """The entry that it is listed under: the first old one, or else the first new one."""
+        return self.kind, min(entry.name for entry in self.before or self.after)
+
+    @property
     def successors(self) -> tuple[Key, ...]:
         return self.replacements or tuple((self.kind, entry.name) for entry in self.after)
 
@@ -185,3 +192,8 @@ def as_source(data: bytes) -> str:
     """The same, with line ends as on Unix and no byte order mark."""
     text = as_text(data).removeprefix("\ufeff")
     return text.replace("\r\n", "\n") if "\r" in text else text
+
+
+def as_saved_text(data: bytes) -> str:
+    """A file that a person saved, in UTF-8, 16 or 32 and with any line ends."""
+    return re.sub(r"\r+\n?", "\n", data.decode(json.detect_encoding(data), errors="replace"))

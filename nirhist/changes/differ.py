@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from nirhist.model import KINDS, Entry, Event, Table
@@ -27,6 +27,10 @@ def _difference(kind: str, was: Mapping[str, Entry], now: Mapping[str, Entry]) -
         yield from (Event(kind, "remove", before=(was[name],)) for name in sorted(was.keys() - now.keys()))
 
 
+def removes_a_name(events: Iterable[Event]) -> bool:
+    return any(event.type == "remove" for event in events)
+
+
 def merged_by_itself(parents: Sequence[Table], bases: Sequence[Table], result: Table) -> Table:
     """What a merge would hold had it only combined its parents. Its own events are the rest.
 
@@ -37,7 +41,7 @@ def merged_by_itself(parents: Sequence[Table], bases: Sequence[Table], result: T
     for other, base in zip(parents[1:], bases, strict=True):
         parts: list[Any] = [dict(part) for part in merged]
         for event in difference(base, other):
-            key = event.kind, (event.before or event.after)[0].name
+            key = event.key
             entry = _merge_entry(base.get(key), merged.get(key), other.get(key), result.get(key))
             part = parts[KINDS.index(event.kind)]
             if entry is None:

@@ -23,10 +23,6 @@ class Context(NamedTuple):
     corrections: Sequence[Correction] = ()
 
 
-def removes_a_name(events: Iterable[Event]) -> bool:
-    return any(event.type == "remove" for event in events)
-
-
 def with_lineage(events: Sequence[Event], before: Table, after: Table, context: Context) -> list[Event]:
     removed = {(e.kind, e.before[0].name): e.before[0] for e in events if e.type == "remove"}
     added = {(e.kind, e.after[0].name): e.after[0] for e in events if e.type == "add"}

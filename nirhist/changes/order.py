@@ -11,4 +11,4 @@ _ORDER = ("split", "merge", "rename", "replace", "remove", "add", "change")
 
 def in_order(events: Iterable[Event]) -> list[Event]:
     """What matters most to a reader first."""
-    return sorted(events, key=lambda e: (_ORDER.index(e.type), e.kind, (e.before or e.after)[0].name))
+    return sorted(events, key=lambda e: (_ORDER.index(e.type), e.key))

@@ -10,6 +10,7 @@ import click
 from nirhist import History, NirhistError
 from nirhist.cli import output
 from nirhist.model import KINDS
+from nirhist.rules import SEVERITIES
 
 
 class Session:
@@ -57,4 +58,10 @@ def format_option(*more: str) -> Callable[[Any], Any]:
 pass_session = click.make_pass_decorator(Session)
 at_option = click.option("--at", default="HEAD", metavar="REV", help="The revision. [default: HEAD]")
 kind_option = click.option("--kind", type=click.Choice(KINDS), help="Only entries of this kind.")
+fail_on_option = click.option(
+    "--fail-on",
+    type=click.Choice([*SEVERITIES, "never"]),
+    default="error",
+    help="Exit 1 for a finding of this severity or worse. [default: error]",
+)
 why_option = click.option("--why", is_flag=True, help="Show the evidence for each inference.")

@@ -26,7 +26,7 @@ class Macro(NamedTuple):
 
 def parse_define(directive: str) -> Macro | None:
     """The macro that a directive without comments defines, if it is a `#define`."""
-    match = _DEFINE.match(directive.replace("\\\n", " "))
+    match = _DEFINE.match(re.sub(r"\\\r?\n", " ", directive))
     if not match:
         return None
     name, listed, body = match.groups()

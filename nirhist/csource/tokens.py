@@ -18,14 +18,21 @@ def tokenize(code: str) -> list[str]:
     return _TOKEN.findall(code)
 
 
+def blanked(text: str) -> str:
+    """Spaces in place of all but the line ends."""
+    if "\n" not in text:
+        return " " * len(text)
+    return "\n".join([" " * len(line) for line in text.split("\n")])
+
+
 def strip_comments(text: str, *, strings: bool = False) -> str:
-    """The text with its comments (and, if asked, its strings) emptied. Line numbers stay."""
+    """The text with its comments (and, if asked, its strings) blanked. Every position stays."""
 
     def emptied(match: re.Match[str]) -> str:
         found = match[0]
         if found[0] == "/":
-            return " " + "\n" * found.count("\n")
-        return '""' + "\n" * found.count("\n") if strings else found
+            return blanked(found)
+        return f'"{blanked(found[1:-1])}"'[: len(found)] if strings else found
 
     return _COMMENT_OR_STRING.sub(emptied, text)
 

@@ -21,8 +21,8 @@ class Scheme(NamedTuple):
     intrinsics: str = "sysvals"
     """Which have one: `sysvals`, `all`, or `unknown`."""
     sysval_parameters: frozenset[str] = frozenset()
-    prefixed: frozenset[str] = frozenset()
-    """Intrinsics built by `nir_build_NAME`, since `nir_NAME` is written by hand."""
+    prefixed: frozenset[str] | None = None
+    """Intrinsics built by `nir_build_NAME`, since `nir_NAME` is written by hand. None: both work for all."""
 
     def for_opcode(self, opcode: Opcode) -> str | None:
         if not self.opcodes or (self.opcodes_left_out and self.opcodes_left_out in opcode.name):
@@ -33,7 +33,7 @@ class Scheme(NamedTuple):
         if self.intrinsics == "unknown":
             return UNKNOWN_BUILDER
         if self.intrinsics == "all":
-            prefix = "nir_build_" if intrinsic.name in self.prefixed else "nir_"
+            prefix = "nir_build_" if intrinsic.name in (self.prefixed or ()) else "nir_"
             return _call(prefix + intrinsic.name, _parameters(intrinsic))
         return _call(f"nir_{intrinsic.name}", self._sysval(intrinsic)) if intrinsic.sysval else None
 
@@ -64,7 +64,7 @@ def read_scheme(generator: str) -> Scheme:
         opcodes_left_out=left_out[1] if left_out else None,
         intrinsics=intrinsics,
         sysval_parameters=frozenset(name for name, mark in marks.items() if mark in generator),
-        prefixed=frozenset(re.findall(r"[\"'](\w+)[\"']", listed[1]) if listed else ()),
+        prefixed=frozenset(re.findall(r"[\"'](\w+)[\"']", listed[1])) if listed else None,
     )
 
 

@@ -72,7 +72,7 @@ def _read(text: str) -> Analysis:
     switch = _SWITCH.search(code, function.end(), end if end > 0 else len(code)) if function else None
     if not function or not switch:
         raise UnreadableError("visit_intrinsic has no switch on the intrinsic")
-    declared = _RESULT_VARIABLE.search(code[function.end() : switch.start()][-200:])
+    declared = _RESULT_VARIABLE.search(code[function.end() : switch.start()].rstrip()[-200:])
     variable = declared[1] if declared else "is_divergent"
     initial = bool(declared and declared[2] == "true")
     arms, after = split_switch(code, switch.end() - 1, _LABEL_PREFIX)

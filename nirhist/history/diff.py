@@ -26,9 +26,6 @@ def diff(workspace: Workspace, start: Point, end: Point) -> Diff:
     events = compose(workspace.table(start), workspace.table(end), [*reversed(back), *forth])
     last_changed = store.last_changes(undone) | store.last_changes(done)
     credited = [
-        event
-        if event.commit
-        else event._replace(commit=last_changed.get((event.kind, (event.old or event.new)[0])))
-        for event in events
+        event if event.commit else event._replace(commit=last_changed.get(event.key)) for event in events
     ]
     return Diff(start.commit, end.commit, credited)

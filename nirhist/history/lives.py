@@ -55,9 +55,9 @@ def _named(key: Key, entries: tuple[Entry, ...]) -> Entry | None:
 class Lives:
     """History as seen from one commit. If that leads to HEAD, what came after it is in view too."""
 
-    def __init__(self, workspace: Workspace, at: str) -> None:
+    def __init__(self, workspace: Workspace, at: str, with_future: bool = True) -> None:
         self._store = workspace.store
-        in_view = [at, "HEAD"] if at != "HEAD" and workspace.has_head() else [at]
+        in_view = [at, "HEAD"] if with_future and at != "HEAD" and workspace.has_head() else [at]
         self.point, *heads = workspace.locate_all(*in_view)
         self.past = self.scope = workspace.graph.ancestors([self.point.revision.id])
         wider = workspace.graph.ancestors(head.revision.id for head in heads)

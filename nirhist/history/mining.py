@@ -7,8 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import NamedTuple
 
-from nirhist.changes.differ import difference
-from nirhist.changes.lineage import removes_a_name
+from nirhist.changes.differ import difference, removes_a_name
 from nirhist.dialects import paths
 from nirhist.dialects.reader import TableReader
 from nirhist.errors import UnreadableError

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from nirhist.changes.differ import difference, merged_by_itself
-from nirhist.changes.lineage import Context, removes_a_name, with_lineage
+from nirhist.changes.differ import difference, merged_by_itself, removes_a_name
+from nirhist.changes.lineage import Context, with_lineage
 from nirhist.changes.order import in_order
 from nirhist.changes.replay import replay
 from nirhist.config import Config

@@ -59,4 +59,4 @@ def _problems(revision: Revision, replayed: list[Table], reader: TableReader) ->
             verb = {"add": "invents", "remove": "lacks"}.get(
                 event.type
             ) or f"has the wrong {', '.join(event.fields)} for"
-            yield f"replay {verb} the {event.kind} {(event.old or event.new)[0]}"
+            yield f"replay {verb} the {event.kind} {event.key[1]}"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from nirhist.model import Commit, Event
 from nirhist.render.folding import folded
 from nirhist.render.style import counted, noted, paint, wrapped
-from nirhist.render.words import dated, summary
+from nirhist.changes.words import dated, summary
 
 if TYPE_CHECKING:
     from nirhist.history.diff import Diff

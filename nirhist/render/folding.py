@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nirhist.changes.consequences import follows_from
 from nirhist.model import Event
-from nirhist.render.words import field_changes, transition
+from nirhist.changes.words import field_changes, transition
 
 
 class Group(NamedTuple):

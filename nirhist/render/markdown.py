@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from nirhist.model import Commit
 from nirhist.render.events import tally
 from nirhist.render.folding import folded
-from nirhist.render.words import summary
+from nirhist.changes.words import summary
 
 if TYPE_CHECKING:
     from nirhist.history.diff import Diff

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from nirhist.model import Event, Index, Intrinsic, Opcode
-from nirhist.render import words
+from nirhist.changes import words
 from nirhist.render.events import namesake_note
 from nirhist.render.style import columns, noted, paint, wrapped
 
@@ -88,7 +88,7 @@ def _history(page: Page) -> list[Fact]:
 def _fate(page: Page) -> list[Fact]:
     if page.gone is None:
         return []
-    became = f"{page.gone.type} to {', '.join(page.gone.new)} in " if page.gone.new else "removed in "
+    became = f"{words.fate(page.gone)} in "
     inferred = f" (inferred, {page.gone.confidence:.2f})" if (page.gone.confidence or 1) < 1 else ""
     advice = paint(", ".join(page.use_instead), "bold") + inferred if page.use_instead else "nothing is known"
     return [_line("Gone", _happened(page.gone, became)), _line("Use instead", advice)]

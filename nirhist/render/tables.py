@@ -12,7 +12,7 @@ from typing import Any
 from nirhist.model import ENTRY_TYPES, FIELDS, KINDS, Entry, Index, Intrinsic, Table
 from nirhist.render.markdown import escaped, grid
 from nirhist.render.style import columns, counted, paint
-from nirhist.render.words import summary
+from nirhist.changes.words import summary
 
 _NAME_COLUMN = 40
 

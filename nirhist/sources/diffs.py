@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from nirhist.model import as_text
-from nirhist.sources.git import Repository, as_lines
+from nirhist.sources.git import Repository, as_lines, run_git
 
 SOURCE_SUFFIXES = (".c", ".h", ".cpp", ".cc", ".hpp", ".cl", ".rs", ".py")
 SOURCE_PATTERNS = tuple(f"*{suffix}" for suffix in SOURCE_SUFFIXES)
 
-_PLAIN = ("-r", "--no-ext-diff", "--no-textconv", "--ignore-submodules", "--no-renames")
+PLAIN = ("-r", "--no-ext-diff", "--no-textconv", "--ignore-submodules", "--no-renames")
 _RAW = re.compile(r":(\d+) (\d+) (\w+) (\w+) (?:[RC]\d*\0([^\0]*)|\w\d*)\0([^\0]*)\0")
 
 
@@ -42,24 +43,58 @@ def parse_raw(output: str) -> list[FileChange]:
     ]
 
 
-def changed_sources(repository: Repository, old: str, new: str) -> list[FileChange]:
+def raw_changes(repository: Repository, command: str, *args: str) -> list[FileChange]:
+    """The source files that `diff-tree` or `diff-index` finds changed."""
     return parse_raw(
-        as_text(repository.run("diff-tree", *_PLAIN, "--raw", "-z", old, new, "--", *SOURCE_PATTERNS))
+        os.fsdecode(repository.run(command, *PLAIN, "--raw", "-z", *args, "--", *SOURCE_PATTERNS))
     )
 
 
-def tree_diff(repository: Repository, old: str, new: str) -> str:
-    """The unified diff of the source files of two commits or trees."""
-    return as_text(repository.run("diff-tree", *_PLAIN, "-U1", "--text", old, new, "--", *SOURCE_PATTERNS))
+def contents_diff(files: Mapping[str, tuple[bytes, bytes]]) -> str:
+    """The unified diff that git would give for files that are in no commit."""
+    from tempfile import TemporaryDirectory
+
+    paths = list(files)
+    with TemporaryDirectory() as folder:
+        # Numbered, since the paths may come from a patch.
+        for side, name in enumerate("ab"):
+            os.mkdir(os.path.join(folder, name))
+            for number, path in enumerate(paths):
+                with open(os.path.join(folder, name, str(number)), "wb") as file:
+                    file.write(files[path][side])
+        unconfigured = {"PATH": os.environ.get("PATH", ""), "GIT_CONFIG_NOSYSTEM": "1", "GIT_DIR": os.devnull}
+        options = ("--no-index", "--no-prefix", "-U1", "--text")
+        diff = as_text(run_git("diff", *options, "a", "b", cwd=folder, env=unconfigured).stdout)
+    header = re.compile(r"^--- a/(\d+)\n\+\+\+ b/\1$", re.MULTILINE)
+    return header.sub(lambda found: "--- a/{0}\n+++ b/{0}".format(paths[int(found[1])]), diff)
+
+
+def added_lines(repository: Repository, old: str, new: str) -> dict[str, set[int]]:
+    """The numbers of the source lines that `new` has and `old` lacks. Moving a file adds none."""
+    diff = repository.run("diff-tree", *PLAIN, "-M", "-U0", "--text", old, new, "--", *SOURCE_PATTERNS)
+    added: dict[str, set[int]] = {}
+    for path, hunks in _sections(os.fsdecode(diff)):
+        spans = (re.match(r"\S+ \+(\d+),?(\d*)", hunk) for hunk in hunks)
+        lines = {int(s[1]) + offset for s in spans if s for offset in range(int(s[2] or 1))}
+        if lines:
+            added[path] = lines
+    return added
+
+
+def _sections(diff: str) -> Iterator[tuple[str, list[str]]]:
+    for section in ("\n" + diff).split("\ndiff --git ")[1:]:
+        header, *hunks = section.split("\n@@ ")
+        if hunks:
+            yield re.findall(r'^(?:---|\+\+\+) "?[ab]/([^\t"\n]*)', header, re.MULTILINE)[-1], hunks
 
 
 def commit_diffs(repository: Repository, commits: Sequence[str]) -> dict[str, str]:
-    """The same for each commit against its first parent, from one git process."""
+    """The unified diff of each commit's source files against its first parent, from one git process."""
     if not commits:
         return {}
 
     def diff_all(*options: str) -> str:
-        batch = ("diff-tree", "--stdin", *_PLAIN, "--diff-merges=first-parent", *options)
+        batch = ("diff-tree", "--stdin", *PLAIN, "--diff-merges=first-parent", *options)
         return as_text(repository.run(*batch, "--", *SOURCE_PATTERNS, stdin=as_lines(commits)))
 
     if repository.promisor:
@@ -73,11 +108,9 @@ def hunks_mentioning(diff: str, words: Collection[str]) -> Iterator[Hunk]:
     """Parsing is slow, so only hunks that hold one of these lower-case words get that far."""
     from unidiff import PatchSet
 
-    for section in ("\n" + diff).split("\ndiff --git ")[1:]:
-        header, *hunks = section.split("\n@@ ")
+    for path, hunks in _sections(diff):
         if kept := [hunk for hunk in hunks if any(map(hunk.lower().__contains__, words))]:
-            # The path is taken here: unidiff stumbles over quoted ones.
-            path = re.findall(r'^(?:---|\+\+\+) "?[ab]/([^\t"\n]*)', header, re.MULTILINE)[-1]
+            # Without its path: unidiff stumbles over quoted ones.
             text = "\n@@ ".join(["--- a\n+++ b", *kept]).replace("\r", "")
             for hunk in PatchSet(text.removesuffix("\n") + "\n")[0]:
                 yield Hunk(path, *([line.value for line in hunk if line.line_type == mark] for mark in "-+ "))

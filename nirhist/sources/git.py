@@ -53,6 +53,18 @@ def as_lines(items: Iterable[str]) -> bytes:
     return "".join(f"{item}\n" for item in items).encode()
 
 
+def next_object(batch: IO[bytes]) -> tuple[str, bytes] | None:
+    """The next id and content that `cat-file --batch` prints. None for a missing object."""
+    header = batch.readline().split()
+    if not header:
+        raise EOFError
+    if not header[-1].isdigit():
+        return None
+    content = batch.read(int(header[-1]))
+    batch.read(1)
+    return header[0].decode(), content
+
+
 class Repository:
     def __init__(self, git_dir: str, common_dir: str, objects: str, work_tree: str | None) -> None:
         self.git_dir, self.common_dir, self.objects, self.work_tree = git_dir, common_dir, objects, work_tree
@@ -108,16 +120,15 @@ class Repository:
         done = self.attempt(*args)
         return None if done.returncode else as_text(done.stdout).strip() or None
 
-    def _start(self, args: Iterable[str], stdin: IO[bytes] | int | None) -> Any:
-        from git import Git
-
-        execute: Any = Git(self.folder).execute
-        return execute(["git", *self._arguments(args)], istream=stdin, as_process=True, env=self.environment)
-
     @contextmanager
     def stream(self, *args: str, stdin: IO[bytes] | int | None = None) -> Iterator[subprocess.Popen[bytes]]:
         """A running git, for batches. Leaving early stops it; a failure of its own is raised."""
-        handle = self._start(args, stdin)
+        from git import Git
+
+        execute: Any = Git(self.folder).execute
+        handle = execute(
+            ["git", *self._arguments(args)], istream=stdin, as_process=True, env=self.environment
+        )
         process = handle.proc
         with process:
             try:
@@ -133,6 +144,9 @@ class Repository:
         peeled = revision if revision.startswith(":/") else f"{revision}^{{commit}}"
         found = self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", peeled)
         return found if found and found.isalnum() else None
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self.ask("merge-base", one, other)
 
     def ref_name(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", revision)
@@ -151,20 +165,20 @@ class Repository:
     def find_object(self, name: str) -> tuple[str, bytes] | None:
         """The id and content of an object, through one long-lived `cat-file --batch`."""
         if self._reader is None:
-            self._reader = self._start(["cat-file", "--batch"], subprocess.PIPE)
-        process = self._reader.proc
+            command, pipe = ["git", *self._arguments(["cat-file", "--batch"])], subprocess.PIPE
+            env = {**os.environ, **self.environment}
+            self._reader = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=self.folder, env=env
+            )
+        process = self._reader
         process.stdin.write(f"{name}\n".encode())
         process.stdin.flush()
-        header = process.stdout.readline().split()
-        if not header:
+        try:
+            return next_object(process.stdout)
+        except EOFError:
             reason = complaint(process.stderr.read())
             self.close()
-            raise GitError(f"git could not read {name}: {reason}")
-        if not header[-1].isdigit():
-            return None
-        content = process.stdout.read(int(header[-1]))
-        process.stdout.read(1)
-        return header[0].decode(), content
+            raise GitError(f"git could not read {name}: {reason}") from None
 
     def read(self, name: str) -> bytes:
         found = self.find_object(name)
@@ -210,5 +224,5 @@ class Repository:
 
     def close(self) -> None:
         if self._reader is not None:
-            self._reader.proc.communicate()
+            self._reader.communicate()
             self._reader = None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from io import BytesIO
 from typing import IO, NamedTuple
 
 from nirhist.model import Commit, as_text
@@ -121,3 +122,12 @@ def nul_separated(output: IO[bytes]) -> Iterator[bytes]:
             pieces = []
         pieces.append(rest)
     yield b"".join(pieces)
+
+
+def commits_between(
+    repository: Repository, old: str, new: str, paths: Sequence[str], most: int
+) -> list[tuple[Commit, str, tuple[str, ...]]]:
+    """The latest commits of `old..new` that touch the paths, with their messages and real parents."""
+    options = (f"--max-count={most}", "--no-merges", "--no-commit-header", _FORMAT)
+    listing = repository.run("rev-list", *options, f"{old}..{new}", "--", *paths)
+    return [record[:3] for record in _records(BytesIO(listing))]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -28,6 +28,10 @@ class Revision(NamedTuple):
 class Recorded(NamedTuple):
     revision: int
     event: Event
+
+
+def files_key(files: Mapping[str, str]) -> str:
+    return json.dumps(files, sort_keys=True)
 
 
 class Store:
@@ -57,6 +61,10 @@ class Store:
         """The revision whose table a commit has, if the commit is itself one or was a tip."""
         condition = "commit_id = ?1 OR id IN (SELECT revision FROM tips WHERE commit_id = ?1)"
         return next(iter(self._revisions(condition, commit)), None)
+
+    def revision_with(self, files: Mapping[str, str]) -> Revision | None:
+        """A revision with exactly these table files."""
+        return next(iter(self._revisions("files = ?", files_key(files))), None)
 
     def commits_starting(self, prefix: str) -> list[str]:
         both = "SELECT commit_id FROM revisions UNION SELECT commit_id FROM tips"

@@ -11,7 +11,7 @@ from typing import Any
 from sqlite_utils import Database as Tables
 
 from nirhist.model import Commit, Entry, Event, Table
-from nirhist.store.reading import Store
+from nirhist.store.reading import Store, files_key
 
 _encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
 
@@ -39,7 +39,7 @@ class Writer:
         boundary: bool,
     ) -> int:
         revision = next(self._ids["revisions"])
-        self._rows["revisions"].append((revision, *commit, version, _encode(files), problem, boundary))
+        self._rows["revisions"].append((revision, *commit, version, files_key(files), problem, boundary))
         self._rows["parents"] += [(revision, position, parent) for position, parent in enumerate(parents)]
         return revision
 

@@ -23,7 +23,18 @@ DIVERGENCE_MEANINGS = {
     "any_src": "divergent when any source is",
     "unhandled": "the divergence analysis has no case for it",
 }
+_FATES = {
+    "rename": "renamed to",
+    "split": "split into",
+    "merge": "merged into",
+    "replace": "replaced by",
+    "remove": "removed",
+}
 _CONTEXT_WORDS = 4
+# The long matches are stretches in which no line ends.
+_LINE_END = re.compile(
+    r"for ?\([^;]*;[^;]*;|//[^\n]*|/\*.*?\*(?=/)|= ?\{[^{}]*\}|; |\{ |\} (?!else)|/ (?<=\*/ )"
+)
 
 
 def components(count: int) -> str:
@@ -74,20 +85,25 @@ def shown(value: Any) -> str:
 def laid_out(code: str) -> str:
     """A folding expression, whose layout is not stored, with one statement to a line."""
     lines, depth = [], 0
-    for line in re.findall(r"(?:for ?\([^;]*;[^;]*;|\{\w+\}|[^;{}\n])*(?:[;{]|\};?(?! else))?", code):
-        if line := line.strip():
-            lines.append("   " * max(0, depth - line.startswith("}")) + line)
-            depth += line.count("{") - line.count("}")
-    return "\n".join(lines) if re.sub(r"\s", "", "".join(lines)) == re.sub(r"\s", "", code) else code
+    broken = _LINE_END.sub(lambda found: found[0] if len(found[0]) > 2 else f"{found[0]}\n", code)
+    for line in filter(None, map(str.strip, broken.split("\n"))):
+        lines.append("   " * max(0, depth - line.startswith("}")) + line)
+        depth += line.count("{") - line.count("}")
+    return "\n".join(lines)
 
 
 def dated(commit: Commit) -> str:
     return f"{commit.id[:11]} ({', '.join(filter(None, [commit.date, commit.release]))})"
 
 
+def fate(event: Event) -> str:
+    """What became of the old names."""
+    return f"{_FATES[event.type]} {', '.join(event.new)}".rstrip()
+
+
 def transition(event: Event) -> str:
     if event.type in ("add", "remove", "change"):
-        return (event.old or event.new)[0]
+        return event.key[1]
     return f"{', '.join(event.old)} -> {', '.join(event.new)}"
 
 

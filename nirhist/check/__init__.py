@@ -1,0 +1,1 @@
+"""The rules, which `check`, `patch --check` and `port` share."""

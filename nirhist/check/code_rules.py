@@ -1,0 +1,156 @@
+"""The rules about code that uses the table."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from nirhist.check.findings import Finding, finding
+from nirhist.check.story import Story
+from nirhist.csource.layout import openers
+from nirhist.dialects.builders import parse_builder
+from nirhist.model import Event, Key, Place
+from nirhist.usage.edition import Builder, Edition, is_core
+from nirhist.usage.mentions import CALL, DEFINITION, DESIGNATOR, PROTOTYPE, RULE, STRING, Mention
+from nirhist.usage.source import Call, SourceFile
+from nirhist.usage.spellings import candidates, entry_meant, is_builder
+
+_BUILDER_ARGUMENT = re.compile(r"&?(?:\w+(?:->|\.))*n?b(?:ld|uild|uilder)?")
+_RULE_HEAD = re.compile(r"""\(\s*['"][~!]*(\w+)""")
+
+
+class Fault(NamedTuple):
+    rule: str
+    key: Key
+    file: SourceFile
+    mention: Mention
+    detail: str = ""
+    cause: Event | None = None
+    user: Key | None = None
+    """For a designator: the intrinsic being built."""
+
+
+class CodeRules:
+    """Judges code that was written against `before` by the table and headers of `after`."""
+
+    def __init__(self, before: Edition, after: Edition, story: Story | None) -> None:
+        self._before, self._after, self._story = before, after, story
+        self._departures = story.departures if story else {}
+
+    def faults(self, file: SourceFile, mentions: Iterable[Mention]) -> Iterator[Fault]:
+        """Stale names among these are only suspected. `confirmed` settles them."""
+        for mention in mentions:
+            if mention.role == DEFINITION:
+                yield from self._collision(file, mention)
+            elif keys := candidates(mention):
+                yield from self._use(file, mention, keys)
+
+    def _use(
+        self, file: SourceFile, mention: Mention, keys: list[Key], user: Key | None = None
+    ) -> Iterator[Fault]:
+        was, now = (entry_meant(mention, edition.table) for edition in (self._before, self._after))
+        departure = self._departures.get(was) if was else None
+        # An opcode that became an intrinsic keeps its builder's name.
+        if now and (not departure or (now != was and now in departure.successors)):
+            if mention.role == CALL and is_builder(mention.word) and not file.path.endswith(".rs"):
+                yield from self._call(file, mention, now)
+        elif (was or self._must_be_an_entry(file, mention)) and not self._defined_nearby(file, mention):
+            yield Fault("stale-name", was or keys[0], file, mention, cause=departure, user=user)
+
+    def _defined_nearby(self, file: SourceFile, mention: Mention) -> bool:
+        if mention.role == DESIGNATOR:
+            return False
+        if mention.role in (RULE, STRING):  # a conversion may leave its size to the pattern
+            name = mention.word.removeprefix("nir_op_")
+            return "2" in name and any(f"{name}{size}" in self._after.table.opcodes for size in (1, 32))
+        return self._after.defines_nearby(mention.word, file)
+
+    def _must_be_an_entry(self, file: SourceFile, mention: Mention) -> bool:
+        if mention.role == RULE:
+            outer = [*zip(range(2), openers(file.code, mention.start, "("), strict=False)][1:]
+            head = _RULE_HEAD.match(file.code, outer[0][1]) if outer else None
+            after_string = file.code[mention.start :][:200].partition(",")[2]
+            return bool(head and head[1] in self._after.table.opcodes) or bool(
+                re.match(r"\s*[a-e][,)]", after_string)
+            )
+        if mention.role == STRING or file.path.endswith(".rs") and is_builder(mention.word):
+            return False
+        if not is_builder(mention.word):
+            return True
+        if mention.role == PROTOTYPE:
+            return file.path.endswith(".cl")
+        call = file.call(mention)
+        return bool(call and call.positional and _BUILDER_ARGUMENT.fullmatch(call.positional[0]))
+
+    def _call(self, file: SourceFile, mention: Mention, key: Key) -> Iterator[Fault]:
+        call = file.call(mention)
+        if not call or mention.word in file.definitions:
+            return
+        cause = self._story.causes.get(key) if self._story else None
+        was, now = (edition.builder(mention.word, key) for edition in (self._before, self._after))
+        if now is None:
+            generated = parse_builder(getattr(self._after.table.get(key), "builder", None))
+            if generated and not self._after.defines_nearby(mention.word, file):
+                detail = f"{mention.word} does not exist: the builder is {generated[0]}"
+                yield Fault("builder-arguments", key, file, mention, detail, cause)
+            return
+        if call.countable and not _fits(call, now, was):
+            origin = "was written by hand and is now " if was and was.by_hand and not now.by_hand else "is "
+            detail = f"{mention.word} is given {len(call.positional)} positional arguments, but {origin}{now}"
+            yield Fault("builder-arguments", key, file, mention, detail, cause)
+        for designator in () if now.by_hand else call.designators:
+            stale = list(self._use(file, designator, candidates(designator), key))
+            yield from stale
+            if not stale and designator.word not in now.indices:
+                detail = f"{mention.word} is given {designator.word}, but is {now}"
+                yield Fault("builder-arguments", key, file, designator, detail, cause)
+
+    def _collision(self, file: SourceFile, mention: Mention) -> Iterator[Fault]:
+        word = mention.word
+        key = entry_meant(mention._replace(role=CALL), self._after.table) if is_builder(word) else None
+        if not key or is_core(file.path) or file.path.endswith((".rs", ".cl")) or not file.call(mention):
+            return
+        builder = self._after.builder(word, key)
+        if builder and not builder.by_hand and not re.search(rf"#\s*undef\s+{word}\b", file.code):
+            detail = f"{word} is defined here, and is also the generated builder of the {key[0]} {key[1]}"
+            yield Fault(
+                "name-collision", key, file, mention, detail, self._story and self._story.causes.get(key)
+            )
+
+    def confirmed(self, faults: list[Fault]) -> list[Fault]:
+        """Without the names that the tree turns out to define, and with what history knows of the rest."""
+        assert self._story
+        in_c = (CALL, PROTOTYPE, "case", "name")
+        unresolved = {f.mention.word for f in faults if f.rule != "name-collision" and f.mention.role in in_c}
+        stale_words = {
+            f.mention.word for f in faults if f.rule == "stale-name" or "does not exist" in f.detail
+        }
+        defined = self._after.defined_anywhere(unresolved & stale_words)
+        result = []
+        for fault in faults:
+            if fault.mention.word in defined:
+                continue
+            if fault.rule == "stale-name" and fault.cause is None:
+                fates = ((key, self._story.earlier_fate(key)) for key in candidates(fault.mention))
+                key, cause = next(((key, fate) for key, fate in fates if fate), (fault.key, None))
+                fault = fault._replace(key=key, cause=cause)
+            result.append(fault)
+        return result
+
+    def described(self, fault: Fault) -> Finding:
+        assert self._story
+        if fault.rule == "stale-name":
+            spelled = fault.mention.spelled if fault.mention.role in (RULE, STRING) else fault.mention.word
+            message = f"{spelled}: {self._story.tell(fault.key, fault.cause)}"
+        else:
+            message = fault.detail + (f", as changed {self._story.when(fault.cause)}" if fault.cause else "")
+        place = Place(fault.file.path, fault.file.line(fault.mention.start))
+        return finding(fault.rule, fault.key, place, message, fault.cause)
+
+
+def _fits(call: Call, now: Builder, was: Builder | None) -> bool:
+    surplus = len(call.positional) - len(now.parameters)
+    if surplus > 0 and (was is None or len(was.parameters) == len(now.parameters)):
+        return surplus <= len(now.indices)  # C lets indices be given by position
+    return surplus == 0

@@ -1,0 +1,77 @@
+"""Commands that judge a change: check, patch and rules."""
+
+from __future__ import annotations
+
+import click
+
+from nirhist.cli import output
+from nirhist.cli.options import Session, fail_on_option, format_option, pass_session
+from nirhist.errors import one_of
+from nirhist.rules import RULES, failing
+
+_CI_FORMATS = ("junit", "gitlab", "github", "sarif")
+
+
+@click.command()
+@click.option("--base", metavar="REV", help="What to compare with. [default: found from CI or the branch]")
+@click.option("--head", metavar="REV", help="What to check. [default: the work tree]")
+@click.option("--staged", is_flag=True, help="Check the staged files, against HEAD unless --base is given.")
+@fail_on_option
+@format_option(*_CI_FORMATS)
+@click.option(
+    "--report",
+    "reports",
+    type=(click.Choice(_CI_FORMATS), click.Path(dir_okay=False)),
+    multiple=True,
+    metavar="FORMAT FILE",
+    help="Also write a report for CI to this file.",
+)
+@pass_session
+def check(
+    session: Session,
+    base: str | None,
+    head: str | None,
+    staged: bool,
+    fail_on: str,
+    format_: str,
+    reports: tuple[tuple[str, str], ...],
+) -> int:
+    """Catch index renames, and code that a change leaves behind.
+
+    \b
+    Examples:
+      nirhist check
+      nirhist check --base origin/main --head HEAD --fail-on warning
+      nirhist check --report junit nirhist.xml --report gitlab quality.json
+    """
+    from nirhist.render.ci import WRITERS
+    from nirhist.render.findings import report_text
+
+    report = session.history.check(base, head, staged=staged)
+    for report_format, path in reports:
+        with open(path, "w", encoding="utf-8") as file:
+            print(WRITERS[report_format](report.findings, failing(fail_on)), file=file)
+    if format_ in WRITERS:
+        output.write(WRITERS[format_](report.findings, failing(fail_on)))
+    else:
+        session.answer(format_, report, lambda width: report_text(report, width, failing(fail_on)))
+    return int(report.fails(fail_on))
+
+
+@click.command()
+@click.argument(
+    "rule", required=False, shell_complete=lambda _, __, typed: [r for r in RULES if r.startswith(typed)]
+)
+@format_option()
+@pass_session
+def rules(session: Session, rule: str | None, format_: str) -> None:
+    """List the rules of check and port, or explain one.
+
+    \b
+    Example:
+      nirhist rules stale-name
+    """
+    from nirhist.render.findings import rules_text
+
+    chosen = [RULES[one_of(rule, RULES, "rule")]] if rule else list(RULES.values())
+    session.answer(format_, {"rules": chosen}, lambda width: rules_text(chosen, width))

@@ -1,0 +1,84 @@
+"""Finding one's way in C by position: which function, block or call a place is in.
+
+All of it works on code whose comments and strings have been blanked.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from nirhist.csource.tokens import blanked, strip_comments
+
+MAX_LOOK_BACK = 1024 * 1024
+
+_CONDITIONAL = re.compile(r"^[ \t]*#[ \t]*(if[ \t]+0\b|if|el|endif)", re.MULTILINE)
+_PARTNERS = {"(": ")", "{": "}", "[": "]"}
+_HEADER = re.compile(r"([\w:~]+)\s*(?:<[^(){};]*>\s*)?\(")
+_CONTROL = {"if", "for", "while", "switch", "match", "namespace", "__attribute__"}
+
+
+def live_code(text: str) -> str:
+    """Without comments, strings and `#if 0`. Every position stays."""
+    code = strip_comments(text, strings=True)
+    if "if 0" not in code:
+        return code
+    pieces, copied, start, depth = [], 0, 0, 0
+    for directive in _CONDITIONAL.finditer(code):
+        word = directive[1]
+        if word.startswith("if") and (depth or word != "if"):
+            start, depth = (start if depth else directive.start()), depth + 1
+        elif depth and (word == "endif" or depth == 1):
+            depth -= 1
+            if not depth:
+                pieces += code[copied:start], blanked(code[start : directive.start()])
+                copied = directive.start()
+    return "".join(pieces) + code[copied:]
+
+
+def openers(code: str, position: int, bracket: str) -> Iterator[int]:
+    """The brackets of one sort that are open at `position`, innermost first."""
+    floor, depth = max(0, position - MAX_LOOK_BACK), 0
+    opening, closing = (code.rfind(symbol, floor, position) for symbol in (bracket, _PARTNERS[bracket]))
+    while opening >= 0:
+        if closing > opening:
+            depth += 1
+            closing = code.rfind(_PARTNERS[bracket], floor, closing)
+            continue
+        if depth:
+            depth -= 1
+        else:
+            yield opening
+        opening = code.rfind(bracket, floor, opening)
+
+
+def header_of(code: str, position: int) -> str:
+    """What stands between the statement before and `position`, such as `if (x)`, less directives."""
+    floor = max(0, position - 4000)
+    start = max(floor - 1, *(code.rfind(symbol, floor, position) for symbol in ";{}")) + 1
+    return " ".join(re.sub(r"#(?:.*\\\r?\n)*.*", "", code[start:position]).split())
+
+
+def function_at(code: str, position: int) -> tuple[str, int] | None:
+    """The name of the outermost function around `position`, and where its body opens."""
+    for opening in reversed(list(openers(code, position, "{"))):
+        header = header_of(code, opening)
+        names = re.findall(r"\bfn\s+(\w+)", header) or _HEADER.findall(header.partition("=")[0])
+        names = [name for name in names if name not in _CONTROL]
+        if names:
+            return next((name for name in names if not name.isupper()), names[0]), opening
+    return None
+
+
+def guards(code: str, position: int) -> list[str]:
+    """The `if` conditions that lead to the statement at `position`, outermost first."""
+    found = []
+    for place in (position, *openers(code, position, "{")):
+        header = header_of(code, place)
+        if test := re.match(r"(else )?if ?(\(.*\)|[^(].*)", header):
+            found.append(re.sub(r"^\((.*)\)$", r"\1", test[2]))
+        elif re.match(r"else\b", header):
+            found.append("else")
+        elif label := re.match(r"case \w+", header):
+            found.append(label[0])
+    return found[::-1]

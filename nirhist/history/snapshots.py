@@ -1,0 +1,98 @@
+"""The tables of trees that may be in no database, and the events between two of them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from nirhist.changes.differ import difference, removes_a_name
+from nirhist.changes.order import in_order
+from nirhist.config import Config
+from nirhist.dialects import paths
+from nirhist.errors import NotFoundError, UnreadableError
+from nirhist.history.pages import line_of
+from nirhist.history.tables import table_at
+from nirhist.history.workspace import Workspace
+from nirhist.model import Event, Key, Place, Table, as_source
+from nirhist.sources.trees import Tree
+
+if TYPE_CHECKING:
+    from nirhist.dialects.reader import TableReader
+
+
+class Snapshots:
+    """Replays a table if the database has it, and evaluates it otherwise. It never crawls."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._tables: dict[frozenset[tuple[str, str]], Table] = {}
+        self._uncommitted: dict[str, bytes] = {}
+
+    def __enter__(self) -> Snapshots:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        if "_reader" in self.__dict__:
+            self._reader.__exit__(*details)
+
+    @cached_property
+    def _reader(self) -> TableReader:
+        from nirhist.dialects.reader import TableReader
+
+        return TableReader(self._read_blob)
+
+    def _read_blob(self, blob: str) -> bytes:
+        return self._uncommitted[blob] if blob in self._uncommitted else self.workspace.repository.read(blob)
+
+    def table(self, tree: Tree) -> Table:
+        files = tree.files(paths.TABLE_FILES)
+        if not paths.has_table(files):
+            raise NotFoundError(
+                f"there is no NIR table in {tree.label}. Name a Mesa clone with -C, or another revision."
+            )
+        self._uncommitted |= {
+            blob: tree.edits[path] or b"" for path, blob in files.items() if path in tree.edits
+        }
+        try:
+            return self.table_of(files)
+        except UnreadableError as error:
+            raise UnreadableError(f"the table in {tree.label} is unreadable: {error}") from None
+
+    def table_of(self, files: Mapping[str, str]) -> Table:
+        key = frozenset(files.items())
+        if key not in self._tables:
+            stored = self.workspace.store.revision_with(files)
+            if stored and not stored.problem:
+                self._tables[key] = table_at(self.workspace.store, stored.id)
+            else:
+                self.workspace.repository.prefetch(set(files.values()) - self._uncommitted.keys())
+                self._tables[key] = self._reader.read(files)
+            while len(self._tables) > 8:
+                del self._tables[next(iter(self._tables))]
+        return self._tables[key]
+
+    def places(self, tree: Tree, keys: set[Key]) -> dict[Key, Place]:
+        """Where the tree defines these entries."""
+        files = tree.files(paths.TABLE_FILES) if keys else {}
+        statements = {key: self.workspace.store.statements(key) for key in keys}
+        for kind, name, text in self._reader.definitions if "_reader" in self.__dict__ else ():
+            statements.get((kind, name), []).append(text)
+        defining = {kind: path for kind, _ in keys if (path := paths.defining_file(kind, files))}
+        texts = {path: as_source(tree.read(path) or b"") for path in defining.values()}
+        return {
+            key: Place(path, line_of(statements[key], texts[path]))
+            for key in keys
+            if (path := defining.get(key[0]))
+        }
+
+    def events(self, base: Tree, head: Tree, message: str, config: Config, commit: str | None) -> list[Event]:
+        """What a commit with this message would be credited with."""
+        before, after = self.table(base), self.table(head)
+        events = list(difference(before, after))
+        if not removes_a_name(events):
+            return in_order(events)
+        from nirhist.changes.lineage import Context, with_lineage
+
+        context = Context(message, head.diff_since(base), paths.TABLE_FILES, config.corrections_for(commit))
+        return with_lineage(events, before, after, context)

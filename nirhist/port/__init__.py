@@ -1,0 +1,1 @@
+"""Moving commits to a newer or older Mesa."""

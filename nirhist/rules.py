@@ -1,0 +1,99 @@
+"""Each rule's name, default severity and explanation."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from nirhist.errors import one_of
+
+SEVERITIES = ("error", "warning", "info")
+
+
+def failing(fail_on: str) -> tuple[str, ...]:
+    """The severities that fail a run."""
+    one_of(fail_on, (*SEVERITIES, "never"), "severity")
+    return SEVERITIES[: SEVERITIES.index(fail_on) + 1] if fail_on in SEVERITIES else ()
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: str
+    summary: str
+    explanation: str
+    acceptable: bool = True
+
+
+RULES = {
+    rule.name: rule
+    for rule in (
+        Rule(
+            "index-renamed",
+            "error",
+            "An index is renamed, split, merged or removed, and that is not accepted.",
+            "Indices are shared by many intrinsics and every backend, so each open branch and fork that "
+            "uses this one will break. If that is meant, accept it with a reason in .nirhist.toml.",
+        ),
+        Rule(
+            "stale-name",
+            "error",
+            "Code names an entry that the resulting table lacks.",
+            "In C this breaks a driver that the pipeline may not build. In a Rust match it silently becomes "
+            "a catch-all. Use the successor that the message gives. It cannot be accepted.",
+            acceptable=False,
+        ),
+        Rule(
+            "table-mistake",
+            "error",
+            "Flags are passed as indices, an index is undeclared or repeated, or a limit is passed.",
+            "The table evaluates, but does not say what its author meant. The limits on indices and sources "
+            "are those in the tree's own nir.h.",
+        ),
+        Rule(
+            "builder-arguments",
+            "error",
+            "A call no longer fits nir_NAME(b, ...), generated or hand-written.",
+            "A builder's parameters follow from the sources, components and bit sizes of its intrinsic. A "
+            "surplus argument may still compile, and then lands in an index. Adapt the call.",
+        ),
+        Rule(
+            "name-collision",
+            "error",
+            "Both sides define one name, or a local function takes a generated builder's name.",
+            "Every entry gets a function or macro nir_NAME. Rename the local function, or drop it for the "
+            "builder. Where both sides added an entry, keep one definition.",
+        ),
+        Rule(
+            "entry-renamed",
+            "warning",
+            "An intrinsic or opcode is renamed, split, merged, replaced or removed.",
+            "Open branches and forks that use the old name will break. Accepting it silences the warning.",
+        ),
+        Rule(
+            "index-slots-moved",
+            "warning",
+            "An entry's existing indices land in other const_index slots.",
+            "Accessors follow the move. Code that reads const_index[N], and serialized shaders, do not. "
+            "Appending a new index, instead of inserting it, avoids this.",
+        ),
+        Rule(
+            "divergence-missing",
+            "warning",
+            "A new intrinsic with a result has no divergence class.",
+            "The divergence analysis fails on an intrinsic that it has no case for. Add one to "
+            "visit_intrinsic in nir_divergence_analysis.c.",
+        ),
+        Rule(
+            "entry-changed",
+            "info",
+            "Sources, flags, sizes, indices, folding, divergence or the comment changed.",
+            "Users still compile, and may now mean something else. Read the change, and look at them.",
+        ),
+        Rule(
+            "unused-acceptance",
+            "warning",
+            "An [[accept]] in the configuration matches no finding.",
+            "Either its change has landed and it can be deleted, or its rule or name is mistyped.",
+            acceptable=False,
+        ),
+    )
+}

@@ -1,0 +1,1 @@
+"""Who names an entry, and how."""

@@ -1,0 +1,130 @@
+"""NIR as one tree has it: the table, and the names that its own code defines beside the table's."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from nirhist.dialects import paths
+from nirhist.dialects.builders import parse_builder, read_scheme
+from nirhist.model import Intrinsic, Key, Table, as_text
+from nirhist.sources.trees import Tree
+from nirhist.usage.mentions import DEFINITION, Mention
+from nirhist.usage.pasting import pastes
+from nirhist.usage.source import SourceFile
+
+_TEMPLATED = re.compile(r"^(?:#define )?(nir_\w*)\$\{[^}]*\}(\w+)\(", re.MULTILINE)
+_FILES_KEPT = 256
+
+
+class Definition(NamedTuple):
+    file: SourceFile
+    mention: Mention
+
+
+class Builder(NamedTuple):
+    function: str
+    parameters: list[str]
+    """The positional ones."""
+    indices: list[str]
+    by_hand: bool
+
+    def __str__(self) -> str:
+        return f"{self.function}({', '.join(self.parameters + self.indices)})"
+
+
+def is_core(path: str) -> bool:
+    """NIR's own headers, and the templates that generate more of them."""
+    return path.rpartition("/")[0] in paths.FOLDERS and path.endswith((".h", "_h.py"))
+
+
+class Edition:
+    def __init__(self, tree: Tree, table: Table, more: Mapping[str, Definition] = {}) -> None:
+        """`more` has definitions that the tree would gain, such as those of a fork."""
+        self.tree, self.table, self._more = tree, table, more
+        self._files: dict[str, SourceFile] = {}
+        self._in_core: dict[str, Definition | None] = {}
+        self._elsewhere: dict[str, bool] = {}
+
+    def file(self, path: str) -> SourceFile:
+        if path not in self._files:
+            if len(self._files) >= _FILES_KEPT:
+                self._files.clear()
+            self._files[path] = SourceFile(path, self.tree.read(path) or b"")
+        return self._files[path]
+
+    @cached_property
+    def core(self) -> list[SourceFile]:
+        found = [path for path in self.tree.files(paths.FOLDERS) if is_core(path)]
+        self.tree.prefetch(found)
+        return [self.file(path) for path in found]
+
+    def core_definition(self, word: str) -> Definition | None:
+        if word not in self._in_core:
+            self._in_core[word] = next(self._definitions(word, self.core), None)
+        return self._in_core[word]
+
+    @staticmethod
+    def _definitions(word: str, files: list[SourceFile]) -> Iterator[Definition]:
+        spelling = [file for file in files if word in file.text]
+        for file in (*spelling, *(file for file in files if file not in spelling and pastes(file.text))):
+            if word in file.definitions:
+                yield Definition(file, file.definitions[word])
+
+    @cached_property
+    def _templated(self) -> list[tuple[str, str]]:
+        return [
+            ends for file in self.core if file.path.endswith(".py") for ends in _TEMPLATED.findall(file.text)
+        ]
+
+    def defines_nearby(self, word: str, user: SourceFile) -> bool:
+        """Whether `word` is defined by hand in the file that uses it, or in NIR's headers."""
+        local = user.definitions.get(word)
+        if (local and local.role == DEFINITION) or word in self._more or self.core_definition(word):
+            return True
+        return any(word.startswith(head) and word.endswith(tail) for head, tail in self._templated)
+
+    def defined_anywhere(self, words: set[str]) -> set[str]:
+        """Those of the words that some file defines. This searches the whole tree."""
+        if unknown := words - self._elsewhere.keys():
+            self._elsewhere |= dict.fromkeys(unknown, False)
+            headers = [path for path in self.tree.grep("|".join(sorted(unknown))) if not path.endswith(".cl")]
+            for file in map(self.file, headers):
+                for word in unknown & file.definitions.keys():
+                    self._elsewhere[word] |= _is_shared(file, file.definitions[word])
+        return {word for word in words if self._elsewhere[word]}
+
+    def builder(self, word: str, key: Key) -> Builder | None:
+        """What a call of `word` reaches, where that is known."""
+        if by_hand := self._more.get(word) or self.core_definition(word):
+            call = by_hand.file.call(by_hand.mention)
+            if not call or not call.countable:
+                return None
+            return Builder(
+                word, [re.findall(r"\w+|$", text)[-2] for text in call.positional if text], [], True
+            )
+        entry = self.table.get(key)
+        function, parameters = parse_builder(getattr(entry, "builder", None)) or ("", [])
+        both_work = isinstance(entry, Intrinsic) and self._keeps_build_prefix
+        if not function or not (word in (function, f"nir_{key[1]}") or both_work):
+            return None
+        indices = [parameter for parameter in parameters if parameter[0] == "."]
+        return Builder(
+            word, [parameter for parameter in parameters if parameter not in indices], indices, False
+        )
+
+    @cached_property
+    def _keeps_build_prefix(self) -> bool:
+        generator = next(filter(None, map(self.tree.read, paths.BUILDERS)), b"")
+        scheme = read_scheme(as_text(generator))
+        return scheme.intrinsics == "all" and scheme.prefixed is None
+
+
+def _is_shared(file: SourceFile, definition: Mention) -> bool:
+    """A static function of another source file is no use to the caller, nor is an OpenCL prototype."""
+    if definition.role != DEFINITION:
+        return definition.word.startswith(("nir_op_", "nir_intrinsic_"))
+    lead = file.code[max(0, definition.start - 80) : definition.start]
+    return not file.path.endswith((".c", ".cpp", ".cc")) or not re.search(r"\bstatic\b[^;{}]*$", lead)

@@ -1,0 +1,65 @@
+"""Names that only exist once a file's own macros have pasted them onto a prefix."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from nirhist.csource.macros import Macro, expand, parse_define
+from nirhist.csource.tokens import split_arguments
+from nirhist.errors import UnreadableError
+from nirhist.usage.mentions import OPTION, Mention, c_mentions
+
+PASTE = r"(nir|NIR)_[A-Za-z0-9_]* *##"
+MAX_INVOCATION_CHARACTERS = 20_000
+
+_PASTE = re.compile(PASTE)
+_DEFINE = re.compile(r"#[ \t]*define\b(?:[^\n\\]++|\\\r?\n|\\)*+")
+_INVOCATION = re.compile(r"\b(\w++)\s*+\(", re.ASCII)
+_WORD = re.compile(r"\w+", re.ASCII)
+
+
+def pastes(text: str) -> bool:
+    return "##" in text and bool(_PASTE.search(text))
+
+
+def pasted_mentions(code: str) -> Iterator[Mention]:
+    macros: dict[str, Macro] = {}
+    pasting: set[str] = set()
+    position = 0
+    for directive in (*_DEFINE.finditer(code), None):
+        if pasting:
+            yield from _invocations(
+                code, position, directive.start() if directive else len(code), macros, pasting
+            )
+        if directive and (macro := parse_define(directive[0])) and macro.parameters:
+            # Others may come to paste later, by calling a macro that is defined after them.
+            macros[macro.name] = macro
+            pasting.discard(macro.name)
+            if _PASTE.search(macro.body) or not pasting.isdisjoint(_INVOCATION.findall(macro.body)):
+                pasting |= {macro.name, *(name for name, m in macros.items() if f"{macro.name}(" in m.body)}
+        position = directive.end() if directive else position
+
+
+def _invocations(
+    code: str, start: int, end: int, macros: dict[str, Macro], pasting: set[str]
+) -> Iterator[Mention]:
+    for call in _INVOCATION.finditer(code, start, end):
+        if call[1] not in pasting:
+            continue
+        try:
+            window = code[call.start() : call.start() + MAX_INVOCATION_CHARACTERS]
+            invocation = window[: split_arguments(window, len(call[0]) - 1)[1]]
+            expansion = expand(invocation, {name: macros[name] for name in pasting})
+        except UnreadableError:
+            continue
+        arguments = {word[0]: call.start() + word.start() for word in [*_WORD.finditer(invocation)][:0:-1]}
+        for mention in dict.fromkeys(m._replace(start=0) for m in c_mentions(expansion) if m.role != OPTION):
+            # Of the arguments that a word holds, the longest is the one that names the entry.
+            spelled = max((a for a in arguments if a in mention.word), key=len, default=None)
+            if (
+                spelled
+                and spelled != mention.word
+                and mention.word not in _WORD.findall(macros[call[1]].body)
+            ):
+                yield Mention(mention.word, mention.role, arguments[spelled], spelled, pasted=True)
