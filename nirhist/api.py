@@ -18,7 +18,11 @@ if TYPE_CHECKING:
     from nirhist.history.log import Log
     from nirhist.history.pages import Page
     from nirhist.history.status import Status
+    from nirhist.history.usage import UseHistory, Uses
     from nirhist.history.verify import Verification
+    from nirhist.patches.reading import Input
+    from nirhist.patches.run import Effect
+    from nirhist.port.run import Port
 
 Path = str | os.PathLike[str]
 
@@ -159,3 +163,39 @@ class History:
         from nirhist.check.run import check
 
         return check(self._workspace, base, head, staged)
+
+    def patch(self, *files: Input, base: str | None = None, check: bool = False) -> list[Effect]:
+        """What each patch in these files, folders or binary streams does. `check` runs the rules too."""
+        from nirhist.patches.run import patch
+
+        return patch(self._workspace, files, base, check)
+
+    def uses(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> Uses:
+        """The places that have a case for an entry, build it, or set its lowering option."""
+        from nirhist.history.usage import uses
+
+        return uses(self._workspace, name, at, _kind(kind))
+
+    def use_history(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> UseHistory:
+        """When each component gained or lost such a use. The first call indexes all names."""
+        from nirhist.history.usage import use_history
+
+        return use_history(self._workspace, name, at, _kind(kind))
+
+    def port(self, onto: str, commits: str | None = None, *, whole_tree: bool = False) -> Port:
+        """What breaks when the range `commits`, or HEAD's own commits, move to `onto`."""
+        from nirhist.port.run import port
+
+        return port(self._workspace, commits, onto, whole_tree)
+
+    def edits_as_patch(self, port: Port) -> bytes:
+        """The mechanical edits of a port, for `git apply`."""
+        from nirhist.port.writing import as_patch
+
+        return as_patch(self._workspace.repository, port.end, port.edits)
+
+    def write_edits(self, port: Port) -> list[str]:
+        """Makes them in the work tree, and gives the files that changed."""
+        from nirhist.port.writing import write
+
+        return write(self._workspace.repository, port.end, port.edits)

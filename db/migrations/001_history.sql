@@ -148,3 +148,29 @@ SELECT name,
     json_extract(fields, '$.const_expr') AS const_expr,
     json_extract(fields, '$.doc') AS doc
 FROM current_entries WHERE kind = 'opcode';
+
+-- The index behind `uses --history`. It is empty until that is first asked for.
+CREATE TABLE use_commits (
+    id INTEGER PRIMARY KEY,
+    commit_id TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    author TEXT NOT NULL,
+    date TEXT NOT NULL,
+    merge_request TEXT
+);
+CREATE TABLE use_changes (
+    word TEXT NOT NULL,        -- as code spells it, such as nir_op_iadd
+    evidence TEXT NOT NULL,
+    use_commit INTEGER NOT NULL,
+    component TEXT NOT NULL,
+    gained INTEGER NOT NULL,
+    moved INTEGER NOT NULL,    -- only because a file moved
+    PRIMARY KEY (word, evidence, use_commit, component)
+) WITHOUT ROWID;
+CREATE TABLE use_counts (
+    word TEXT NOT NULL,
+    evidence TEXT NOT NULL,
+    component TEXT NOT NULL,
+    files INTEGER NOT NULL,
+    PRIMARY KEY (word, evidence, component)
+) WITHOUT ROWID;

@@ -25,6 +25,12 @@ def moved_slots(event: Event) -> dict[str, tuple[int, int]]:
     return {name: slots for name, slots in kept.items() if slots[0] != slots[1]}
 
 
+def breaks_calls(event: Event) -> bool:
+    """Whether the builder changes by more than gaining an index."""
+    was, now = (set((builder or "").rstrip(")").split(", ")) for builder in event.fields.get("builder", ("", "")))
+    return bool(was - now) or any(parameter[:1] != "." for parameter in now - was)
+
+
 def source_names(intrinsic: Intrinsic) -> list[str] | None:
     """The names that the comment gives to the sources, if it gives one to each."""
     doc = intrinsic.doc or ""

@@ -38,7 +38,7 @@ class Link(NamedTuple):
         if signature(self.old) == signature(self.new) and self.old.kind != "index":
             yield f"{pair} have the same signature"
         if self.swaps:
-            yield f"users swap {self.old.name} for {self.new.name} in {self.swaps} of {self.hunks} hunks"
+            yield f"users swap {self.old.name} for {self.new.name} in {self.swaps} of {self.hunks} places"
         if self.in_place:
             yield f"{self.new.name} takes the place of {self.old.name} in the table"
         if self.stated:

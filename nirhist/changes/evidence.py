@@ -79,6 +79,12 @@ class Evidence:
                 went, came = self._keys(hunk.removed, self.before), self._keys(hunk.added, self.after)
                 for key in went & self.removed:
                     found[key].append((went & self.removed, came - went))
+        # The intrinsics that carry an index are its users too.
+        for name, was in self.before.intrinsics.items() if any(k == "index" for k, _ in self.removed) else ():
+            if now := self.after.intrinsics.get(name):
+                went, came = ({("index", index) for index in entry.indices} for entry in (was, now))
+                for key in went & self.removed:
+                    found[key].append((went & self.removed, came - went))
         return found
 
     def swapped_for(self, old: Key) -> Counter[Key]:

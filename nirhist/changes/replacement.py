@@ -80,7 +80,7 @@ def _swaps(old: Entry, evidence: Evidence) -> Iterator[Sign]:
         weight = min(1.3, 0.5 * focused + 0.1) * (0.5 + 0.5 * count / hunks) + (0.5 if alike >= 0.55 else 0)
         if new[0] != old.kind and new not in evidence.added:
             weight /= 2
-        yield Sign(new, weight, f"users swap {old.name} for {new[1]} in {count} of {hunks} hunks")
+        yield Sign(new, weight, f"users swap {old.name} for {new[1]} in {count} of {hunks} places")
 
 
 def _named_in_message(evidence: Evidence) -> dict[str, bool]:

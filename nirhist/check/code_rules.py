@@ -29,6 +29,8 @@ class Fault(NamedTuple):
     cause: Event | None = None
     user: Key | None = None
     """For a designator: the intrinsic being built."""
+    instead: str | None = None
+    """For a builder that is spelled otherwise now: its name, or empty if the call would not fit that."""
 
 
 class CodeRules:
@@ -53,7 +55,7 @@ class CodeRules:
         departure = self._departures.get(was) if was else None
         # An opcode that became an intrinsic keeps its builder's name.
         if now and (not departure or (now != was and now in departure.successors)):
-            if mention.role == CALL and is_builder(mention.word) and not file.path.endswith(".rs"):
+            if mention.role == CALL and is_builder(mention.word) and file.sees_builders:
                 yield from self._call(file, mention, now)
         elif (was or self._must_be_an_entry(file, mention)) and not self._defined_nearby(file, mention):
             yield Fault("stale-name", was or keys[0], file, mention, cause=departure, user=user)
@@ -93,9 +95,11 @@ class CodeRules:
             generated = parse_builder(getattr(self._after.table.get(key), "builder", None))
             if generated and not self._after.defines_nearby(mention.word, file):
                 detail = f"{mention.word} does not exist: the builder is {generated[0]}"
-                yield Fault("builder-arguments", key, file, mention, detail, cause)
+                respelled = self._after.builder(generated[0], key)
+                instead = generated[0] if respelled and self._fits(file, call, respelled, was) else ""
+                yield Fault("builder-arguments", key, file, mention, detail, cause, instead=instead)
             return
-        if call.countable and not _fits(call, now, was):
+        if call.countable and not self._fits(file, call, now, was):
             origin = "was written by hand and is now " if was and was.by_hand and not now.by_hand else "is "
             detail = f"{mention.word} is given {len(call.positional)} positional arguments, but {origin}{now}"
             yield Fault("builder-arguments", key, file, mention, detail, cause)
@@ -106,10 +110,19 @@ class CodeRules:
                 detail = f"{mention.word} is given {designator.word}, but is {now}"
                 yield Fault("builder-arguments", key, file, designator, detail, cause)
 
+    def _fits(self, file: SourceFile, call: Call, now: Builder, was: Builder | None) -> bool:
+        """C lets indices be given by position, unless the call was written for other parameters."""
+        surplus = len(call.positional) - len(now.parameters)
+        if not 0 < surplus <= len(now.indices):
+            return surplus == 0
+        if was is None or len(was.parameters) == len(now.parameters):
+            return True
+        return call.text not in self._before.file(file.path).text
+
     def _collision(self, file: SourceFile, mention: Mention) -> Iterator[Fault]:
         word = mention.word
         key = entry_meant(mention._replace(role=CALL), self._after.table) if is_builder(word) else None
-        if not key or is_core(file.path) or file.path.endswith((".rs", ".cl")) or not file.call(mention):
+        if not key or is_core(file.path) or not file.sees_builders or not file.call(mention):
             return
         builder = self._after.builder(word, key)
         if builder and not builder.by_hand and not re.search(rf"#\s*undef\s+{word}\b", file.code):
@@ -121,12 +134,8 @@ class CodeRules:
     def confirmed(self, faults: list[Fault]) -> list[Fault]:
         """Without the names that the tree turns out to define, and with what history knows of the rest."""
         assert self._story
-        in_c = (CALL, PROTOTYPE, "case", "name")
-        unresolved = {f.mention.word for f in faults if f.rule != "name-collision" and f.mention.role in in_c}
-        stale_words = {
-            f.mention.word for f in faults if f.rule == "stale-name" or "does not exist" in f.detail
-        }
-        defined = self._after.defined_anywhere(unresolved & stale_words)
+        missing = (f.mention for f in faults if f.rule == "stale-name" or f.instead is not None)
+        defined = self._after.defined_anywhere({m.word for m in missing if m.role not in (RULE, STRING, DESIGNATOR)})
         result = []
         for fault in faults:
             if fault.mention.word in defined:
@@ -147,10 +156,3 @@ class CodeRules:
             message = fault.detail + (f", as changed {self._story.when(fault.cause)}" if fault.cause else "")
         place = Place(fault.file.path, fault.file.line(fault.mention.start))
         return finding(fault.rule, fault.key, place, message, fault.cause)
-
-
-def _fits(call: Call, now: Builder, was: Builder | None) -> bool:
-    surplus = len(call.positional) - len(now.parameters)
-    if surplus > 0 and (was is None or len(was.parameters) == len(now.parameters)):
-        return surplus <= len(now.indices)  # C lets indices be given by position
-    return surplus == 0

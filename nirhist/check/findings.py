@@ -41,7 +41,7 @@ class Report(NamedTuple):
 
 
 def finding(rule: str, key: Key, place: Place, message: str, cause: Event | None = None) -> Finding:
-    successors = cause.new if cause and cause.type not in ("add", "change") else []
+    successors = tuple(cause.new) if cause and cause.type not in ("add", "change") else ()
     return Finding(rule, RULES[rule].severity, *key, *place, message, cause and cause.commit, successors)
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
+from nirhist.changes.consequences import breaks_calls
 from nirhist.check import table_rules
 from nirhist.check.code_rules import CodeRules, Fault
 from nirhist.check.findings import Finding, finding, is_ignored
@@ -73,10 +74,8 @@ def _affected_entries(events: Sequence[Event]) -> Iterator[Key]:
     for event in events:
         if event.type != "change":
             yield from ((entry.kind, entry.name) for entry in (*event.before, *event.after))
-        elif "builder" in event.fields:
-            was, now = (set((builder or "").rstrip(")").split(", ")) for builder in event.fields["builder"])
-            if was - now or any(parameter[:1] != "." for parameter in now - was):
-                yield event.kind, event.old[0]
+        elif breaks_calls(event):
+            yield event.key
 
 
 def _rewritten_helpers(before: Edition, after: Edition, changed: list[str]) -> Iterator[Key]:

@@ -28,7 +28,8 @@ class Story:
             for name in event.old
             if name not in event.new
         }
-        self.causes = {(event.kind, name): event for event in events for name in event.old or event.new}
+        self.causes = {(event.kind, name): event for event in events for name in (*event.new, *event.old)}
+        self.arrivals = {(event.kind, entry.name): event for event in events for entry in event.after}
         self._since: dict[int, list[Event]] = {}
         self._earlier: dict[Key, Event | None] = {}
 

@@ -33,11 +33,15 @@ def _is_capable(stream: object) -> bool:
 def write(text: str, *, pager: bool = False) -> None:
     """For formats that escape their own text."""
     ProgressLine.erase()
+    if pager and _is_capable(sys.stdout) and text.count("\n") >= _terminal_size().lines - 1:
+        click.echo_via_pager(text, color=True)
+    else:
+        _write_bytes(f"{text}\n".encode(errors="backslashreplace"))
+
+
+def _write_bytes(content: bytes) -> None:
     try:
-        if pager and _is_capable(sys.stdout) and text.count("\n") >= _terminal_size().lines - 1:
-            click.echo_via_pager(text, color=True)
-        else:
-            click.echo(text.encode(errors="backslashreplace"))
+        click.echo(content, nl=False)
     except BrokenPipeError:  # the reader has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
@@ -45,6 +49,14 @@ def write(text: str, *, pager: bool = False) -> None:
 def write_lines(lines: Iterable[str], *, pager: bool = False) -> None:
     colour = _is_capable(sys.stdout) and not os.environ.get("NO_COLOR")
     write(for_terminal("\n".join(lines), colour), pager=pager)
+
+
+def write_patch(patch: bytes) -> None:
+    """Byte for byte, unless a terminal would take some of them for commands."""
+    if sys.stdout.isatty():
+        write_lines([patch.decode(errors="replace")])
+    else:
+        _write_bytes(patch)
 
 
 def tell(message: str) -> None:

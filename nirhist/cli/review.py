@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import sys
+
 import click
 
 from nirhist.cli import output
-from nirhist.cli.options import Session, fail_on_option, format_option, pass_session
+from nirhist.cli.options import Session, fail_on_option, format_option, pass_session, why_option
 from nirhist.errors import one_of
 from nirhist.rules import RULES, failing
 
@@ -56,6 +58,40 @@ def check(
     else:
         session.answer(format_, report, lambda width: report_text(report, width, failing(fail_on)))
     return int(report.fails(fail_on))
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...", type=click.Path(allow_dash=True))
+@click.option("--base", metavar="REV", help="What to apply it to. [default: found from the patch, or HEAD]")
+@click.option("--check", is_flag=True, help="Run the rules of `check` on each result.")
+@fail_on_option
+@why_option
+@format_option()
+@pass_session
+def patch(
+    session: Session,
+    files: tuple[str, ...],
+    base: str | None,
+    check: bool,
+    fail_on: str,
+    why: bool,
+    format_: str,
+) -> int:
+    """Say what a patch or series does to NIR. FILE is a diff, mail, mbox, folder or `-`.
+
+    \b
+    Examples:
+      nirhist patch series.mbox --check
+      git diff | nirhist patch -
+    """
+    from nirhist.render.patches import patches_text
+
+    inputs = (sys.stdin.buffer if file == "-" else file for file in files)
+    effects = session.history.patch(*inputs, base=base, check=check)
+    findings = [finding for effect in effects for finding in effect.findings]
+    answer = {"patches": effects, "findings": findings, "partial": any(effect.partial for effect in effects)}
+    session.answer(format_, answer, lambda width: patches_text(effects, width, why, failing(fail_on)))
+    return int(any(finding.severity in failing(fail_on) for finding in findings))
 
 
 @click.command()

@@ -49,12 +49,14 @@ class Workspace:
     @cached_property
     def database_only(self) -> bool:
         """Whether a database was named, and no Mesa is around to keep it current."""
-        if self._repo or not self._db or not self.store.tips():
-            return False
+        return bool(self._db) and not self.has_mesa() and bool(self.store.tips())
+
+    def has_mesa(self) -> bool:
+        """Whether a repository was named, or the one around the current folder has a table."""
         try:
-            return not self._has_table(self.repository.resolve("HEAD"))
+            return bool(self._repo) or self._has_table(self.repository.resolve("HEAD"))
         except GitError:
-            return True
+            return False
 
     @cached_property
     def graph(self) -> Graph:

@@ -8,7 +8,7 @@ from io import BytesIO
 from typing import IO, NamedTuple
 
 from nirhist.model import Commit, as_text
-from nirhist.sources.git import Repository
+from nirhist.sources.git import Repository, as_lines
 
 Files = dict[str, str]
 """Blob ids by path."""
@@ -131,3 +131,9 @@ def commits_between(
     options = (f"--max-count={most}", "--no-merges", "--no-commit-header", _FORMAT)
     listing = repository.run("rev-list", *options, f"{old}..{new}", "--", *paths)
     return [record[:3] for record in _records(BytesIO(listing))]
+
+
+def described(repository: Repository, commits: Sequence[str]) -> list[Commit]:
+    options = ("--no-walk=unsorted", "--no-commit-header", _FORMAT, "--stdin")
+    listing = repository.run("rev-list", *options, stdin=as_lines(commits)) if commits else b""
+    return [record.commit for record in _records(BytesIO(listing))]

@@ -66,6 +66,15 @@ class Store:
         """A revision with exactly these table files."""
         return next(iter(self._revisions("files = ?", files_key(files))), None)
 
+    def commits_replacing(self, path: str, blob_prefix: str) -> list[str]:
+        """The commits whose first parent has this blob at `path`, and which have another."""
+        sql = """
+            SELECT child.commit_id FROM parents
+            JOIN revisions AS child ON child.id = revision JOIN revisions AS before ON before.id = parent
+            WHERE position = 0 AND instr(before.files, ?1) AND NOT instr(child.files, ?1) ORDER BY child.id DESC
+        """
+        return [row[0] for row in self._query(sql, [files_key({path: blob_prefix})[1:-2]])]
+
     def commits_starting(self, prefix: str) -> list[str]:
         both = "SELECT commit_id FROM revisions UNION SELECT commit_id FROM tips"
         return [

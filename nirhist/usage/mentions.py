@@ -48,6 +48,8 @@ class Mention(NamedTuple):
     spelled: str
     """What the file has at `start`. For a word that a macro pastes together, that is a part of it."""
     pasted: bool = False
+    shared: bool = False
+    """The macro makes other words of the same argument."""
 
 
 def python_code(text: str) -> str:

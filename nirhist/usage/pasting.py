@@ -13,6 +13,7 @@ from nirhist.usage.mentions import OPTION, Mention, c_mentions
 PASTE = r"(nir|NIR)_[A-Za-z0-9_]* *##"
 MAX_INVOCATION_CHARACTERS = 20_000
 
+_MARK = "nirhist0mark"
 _PASTE = re.compile(PASTE)
 _DEFINE = re.compile(r"#[ \t]*define\b(?:[^\n\\]++|\\\r?\n|\\)*+")
 _INVOCATION = re.compile(r"\b(\w++)\s*+\(", re.ASCII)
@@ -44,13 +45,14 @@ def pasted_mentions(code: str) -> Iterator[Mention]:
 def _invocations(
     code: str, start: int, end: int, macros: dict[str, Macro], pasting: set[str]
 ) -> Iterator[Mention]:
+    used = {name: macros[name] for name in pasting}
     for call in _INVOCATION.finditer(code, start, end):
         if call[1] not in pasting:
             continue
         try:
             window = code[call.start() : call.start() + MAX_INVOCATION_CHARACTERS]
             invocation = window[: split_arguments(window, len(call[0]) - 1)[1]]
-            expansion = expand(invocation, {name: macros[name] for name in pasting})
+            expansion = expand(invocation, used)
         except UnreadableError:
             continue
         arguments = {word[0]: call.start() + word.start() for word in [*_WORD.finditer(invocation)][:0:-1]}
@@ -62,4 +64,17 @@ def _invocations(
                 and spelled != mention.word
                 and mention.word not in _WORD.findall(macros[call[1]].body)
             ):
-                yield Mention(mention.word, mention.role, arguments[spelled], spelled, pasted=True)
+                shared = _makes_more(
+                    mention.word, invocation, arguments[spelled] - call.start(), spelled, used
+                )
+                yield Mention(mention.word, mention.role, arguments[spelled], spelled, True, shared)
+
+
+def _makes_more(word: str, invocation: str, start: int, argument: str, macros: dict[str, Macro]) -> bool:
+    """Whether changing the argument would change anything but that word."""
+    marked = f"{invocation[:start]}{_MARK}{invocation[start + len(argument) :]}"
+    try:
+        made = {found for found in _WORD.findall(expand(marked, macros)) if _MARK in found}
+    except UnreadableError:
+        return True
+    return {found.replace(_MARK, argument) for found in made} != {word}

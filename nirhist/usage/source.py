@@ -32,6 +32,7 @@ _MAY_BE_SEVERAL = re.compile(r"__VA_ARGS__|\.\.\.|#|\w<[\w:\s]*,")
 class Call(NamedTuple):
     positional: list[str]
     designators: list[Mention]
+    text: str
     countable: bool
     """False where the preprocessor or a template could change the number of arguments."""
 
@@ -56,6 +57,13 @@ class SourceFile:
     @cached_property
     def code(self) -> str:
         return code_of(self.path, self.text)
+
+    @cached_property
+    def sees_builders(self) -> bool:
+        """OpenCL C and its headers call `nir_NAME` too, but declare it themselves, with other parameters."""
+        return (
+            "nir_builder" in self.text if self.path.endswith(".h") else not self.path.endswith((".cl", ".rs"))
+        )
 
     @cached_property
     def mentions(self) -> list[Mention]:
@@ -111,4 +119,9 @@ class SourceFile:
             elif argument and not designators:
                 positional.append(argument)
             position += len(argument)
-        return Call(positional, designators, not _MAY_BE_SEVERAL.search(window, 0, end))
+        return Call(
+            positional,
+            designators,
+            self.text[mention.start : start + end],
+            not _MAY_BE_SEVERAL.search(window, 0, end),
+        )

@@ -1,0 +1,76 @@
+"""`uses`: from a typed name to its uses at a revision, or through history."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from nirhist.dialects import paths
+from nirhist.errors import InputError
+from nirhist.history.lives import Lives
+from nirhist.history.pages import last_forms
+from nirhist.history.workspace import Workspace
+from nirhist.model import Table
+from nirhist.sources.trees import Tree
+from nirhist.store.uses import UseIndex
+from nirhist.usage.options import lowering_options
+from nirhist.usage.spellings import words_for
+from nirhist.usage.timeline import Change, timeline
+from nirhist.usage.uses import Use, uses_at
+
+
+class Uses(NamedTuple):
+    commit: str
+    uses: list[Use]
+
+
+class UseHistory(NamedTuple):
+    commit: str
+    changes: list[Change]
+    notes: list[str]
+
+
+def uses(workspace: Workspace, name: str, at: str, kind: str | None) -> Uses:
+    lives = Lives(workspace, at)
+    table = workspace.table(lives.point)
+    entries = [entry for _, entry, _ in last_forms(lives, table, name, kind)]
+    # What still names an entry that is gone is worth seeing too.
+    table = Table.build([*table.entries(), *entries])
+    tree = Tree(workspace.repository, lives.point.commit)
+    return Uses(tree.commit, uses_at(tree, table, {(entry.kind, entry.name) for entry in entries}))
+
+
+def use_history(workspace: Workspace, name: str, at: str, kind: str | None) -> UseHistory:
+    lives = Lives(workspace, at)
+    keys = [key for key in lives.find(name, kind) if key[0] != "index"]
+    if not keys:
+        raise InputError(
+            f"{name} is an index, and only intrinsics and opcodes have a history of uses. Drop --history."
+        )
+    tree = Tree(workspace.repository, lives.point.commit)
+    later = _commits_indexed_after(workspace, tree.commit, lives.past)
+    options = lowering_options(tree, (name for kind, name in keys if kind == "opcode"))
+    changes = []
+    for key in keys:
+        words = [*words_for(key), *(option for option, opcodes in options.items() if key[1] in opcodes)]
+        changes += timeline(key, UseIndex(workspace.store).crossings(words), later)
+    return UseHistory(tree.commit, changes, workspace.gaps(lives.past))
+
+
+def _commits_indexed_after(workspace: Workspace, commit: str, past: set[int]) -> set[str]:
+    """Extends the index to `commit` if it has to."""
+    repository, store = workspace.repository, workspace.store
+    root = next(r.commit.id for r in store.revisions(sorted(past)[:200]) if paths.has_table(r.files))
+    ends = UseIndex(store).ends()
+    if ends == (root, commit):
+        return set()
+    from nirhist.usage.indexing import extend_index, first_parents
+
+    if (
+        ends
+        and ends[0] == root
+        and repository.resolve(ends[1])
+        and not first_parents(repository, commit, ends[1])
+    ):
+        return set(first_parents(repository, ends[1], commit))
+    extend_index(repository, store, root, commit, workspace.progress)
+    return set()

@@ -1,0 +1,66 @@
+"""Taking the wrapping off: series, mails and their encodings, colours and no-break spaces."""
+
+from __future__ import annotations
+
+import email
+import email.policy
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from nirhist.model import as_saved_text
+from nirhist.patches.model import Line
+
+# A body line may start with "From " too, so a real separator needs its date and a header after it.
+_SEPARATOR = re.compile(
+    r"^(?:From \S+(?: at \S+)? +\w{3} \w{3} +\d+ [\d:]+ [^\n]*\n(?=[\w-]+:)|commit [0-9a-f]{7,64}\b[^\n]*\n(?=Author:|Merge:))",
+    re.MULTILINE,
+)
+_HEADERS = re.compile(r"\s*(?:From [^\n]*\n)?(?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*+)++\n")
+_ENCODED = re.compile(
+    r"^Content-(?:Transfer-Encoding: *(?:base64|quoted)|Type: *multipart)", re.MULTILINE | re.IGNORECASE
+)
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+_ODD_SPACES = dict.fromkeys(map(ord, "\u00a0\u202f\u2007"), " ") | dict.fromkeys(map(ord, "\u200b\ufeff"), "")
+
+
+class Message(NamedTuple):
+    subject: str | None
+    header: str
+    lines: list[Line]
+
+
+def messages(content: bytes) -> Iterator[Message]:
+    text = _cleaned(as_saved_text(content))
+    starts = sorted({0, *(separator.start() for separator in _SEPARATOR.finditer(text)), len(text)})
+    first_line = 1
+    for start, end in pairwise(starts):
+        yield _message(text[start:end], first_line)
+        first_line += text.count("\n", start, end)
+
+
+def _cleaned(text: str) -> str:
+    return _COLOUR.sub("", text if text.isascii() else text.translate(_ODD_SPACES))
+
+
+def _message(text: str, first_line: int) -> Message:
+    headers = _HEADERS.match(text)
+    header, subject = (headers[0] if headers else ""), None
+    if re.search(r"^(?:Subject|Content-[\w-]+):", header, re.MULTILINE | re.IGNORECASE):
+        encoded = _ENCODED.search(header)
+        mail = email.message_from_bytes(
+            (text if encoded else header).lstrip().encode(), policy=email.policy.default
+        )
+        subject = re.sub(
+            r"^(?:\s*(?:\[[^]]*\]|Re:|Fwd?:))*\s*", "", " ".join(str(mail["subject"] or "").split())
+        )
+        text, first_line = text[len(header) :], first_line + header.count("\n")
+        if encoded:
+            parts = (part for part in mail.walk() if part.get_content_type() != "text/html")
+            payloads = (part.get_payload(decode=True) for part in parts)
+            text = _cleaned(
+                "\n".join(as_saved_text(payload) for payload in payloads if isinstance(payload, bytes))
+            )
+    lines = text.removesuffix("\n").split("\n")
+    return Message(subject, header, [Line(*numbered) for numbered in enumerate(lines, first_line)])

@@ -1,0 +1,58 @@
+"""What the hunks alone prove, for when there is no repository to apply them to."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nirhist.dialects import paths
+from nirhist.model import Key
+from nirhist.patches.model import FileDiff, Patch, squeezed
+
+_DECLARATIONS = (
+    ("intrinsic", re.compile(r"""(?:intrinsic\(\s*["']|INTRINSIC\(\s*)(\w+)["']?\s*[,)]""")),
+    ("index", re.compile(r"""index\(\s*"[^"]*",\s*"(\w+)"|(?!CAN_)(\w+) *= *"NIR_INTRINSIC_\2" *$""")),
+    ("opcode", re.compile(r"""(?:opcode|(?:un|bin|tri|quad)op(?:_convert|_horiz)?)\(\s*["'](\w+)["']\s*,""")),
+)
+
+
+class PartialEvent(NamedTuple):
+    """Its fields are unknown. A statement may have moved, or be made again by a helper."""
+
+    kind: str
+    type: str
+    old: list[str]
+    new: list[str]
+    statement: str
+
+
+def partial_events(patch: Patch) -> tuple[list[PartialEvent], list[str]]:
+    """The events of statements that spell their name, and the changed table lines that prove nothing."""
+    declared: dict[str, dict[Key, str]] = {"-": {}, "+": {}}
+    unproven = []
+    for mark, text in (
+        line for diff in patch.files if diff.name in paths.TABLE_FILES for line in _changed(diff)
+    ):
+        matches = ((kind, pattern.match(text)) for kind, pattern in _DECLARATIONS)
+        if key := next(((kind, found[found.lastindex or 0]) for kind, found in matches if found), None):
+            declared[mark][key[0], key[1].upper() if key[0] == "index" else key[1]] = text
+        elif text.strip():
+            unproven.append(mark + text)
+    events = []
+    for key in {**declared["-"], **declared["+"]}:
+        was, now = declared["-"].get(key), declared["+"].get(key)
+        if squeezed(was or "") != squeezed(now or ""):
+            type_ = "change" if was and now else "add" if now else "remove"
+            events.append(
+                PartialEvent(key[0], type_, [key[1]] * bool(was), [key[1]] * bool(now), now or was or "")
+            )
+    return events, unproven
+
+
+def _changed(diff: FileDiff) -> Iterator[tuple[str, str]]:
+    for hunk in diff.hunks:
+        if hunk.collapsed is None:
+            yield from (line for line in hunk.lines if line[0] != " ")
+        else:  # only an unindented line can be told from an operator, and its end is a guess
+            yield from re.findall(r'(?<= )([-+])(\w+\((?:[^()]|\([^()]*\))*\)|\w+ = "\w+")', hunk.collapsed)

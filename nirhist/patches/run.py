@@ -1,0 +1,102 @@
+"""`patch`: what each patch of a series does to NIR."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from nirhist.check.base import Base
+from nirhist.check.findings import Finding, judged
+from nirhist.check.review import review
+from nirhist.check.story import Story
+from nirhist.dialects import paths
+from nirhist.errors import InputError, UnreadableError
+from nirhist.history.snapshots import Snapshots
+from nirhist.history.workspace import Workspace
+from nirhist.model import Event
+from nirhist.patches.applying import Applied, applied
+from nirhist.patches.base import bases
+from nirhist.patches.model import Patch
+from nirhist.patches.partial import PartialEvent, partial_events
+from nirhist.patches.reading import Input, read_patches
+from nirhist.sources.trees import Tree
+from nirhist.usage.uses import UseChange, changed_uses
+
+
+class Effect(NamedTuple):
+    subject: str
+    file: str
+    base: str | None
+    base_found_by: str
+    touches_table: bool
+    events: Sequence[Event | PartialEvent]
+    uses: list[UseChange]
+    findings: list[Finding]
+    notes: list[str]
+    partial: bool = False
+    unproven: Sequence[str] = ()
+    """In a partial answer: the changed table lines whose effect is unknown."""
+
+
+def patch(workspace: Workspace, inputs: Sequence[Input], base_spec: str | None, check: bool) -> list[Effect]:
+    patches = read_patches(inputs)
+    if not (base_spec or check or workspace.has_mesa()):
+        return [_partial(item) for item in patches]
+    config = workspace.config
+    effects = []
+    with Snapshots(workspace) as snapshots:
+        for item, found, before, (after, notes) in _in_turn(workspace, patches, base_spec):
+            try:
+                events = snapshots.events(before, after, item.message, config, item.commit)
+            except UnreadableError as error:
+                raise item.origin.error(str(error)) from None
+            story = Story(workspace, events, before.commit, may_crawl=False)
+            raised = review(snapshots, before, after, story, config) if check else []
+            findings, _ = judged(raised, config, warn_unused=False)
+            uses = changed_uses(before, snapshots.table(before), after, snapshots.table(after))
+            about = item.subject, item.origin.file, *found, _touches_table(item)
+            effects.append(Effect(*about, events, uses, findings, notes))
+    return effects
+
+
+def _touches_table(item: Patch) -> bool:
+    return any(diff.name.endswith(paths.TABLE_FILES) for diff in item.files)
+
+
+def _partial(item: Patch) -> Effect:
+    events, unproven = partial_events(item)
+    about = item.subject, item.origin.file, None, "there is no repository", _touches_table(item)
+    return Effect(*about, events, [], [], [], partial=True, unproven=unproven)
+
+
+def _in_turn(
+    workspace: Workspace, patches: list[Patch], base_spec: str | None
+) -> Iterator[tuple[Patch, Base, Tree, Applied]]:
+    """Each patch goes on top of the one before, or else, as one that is unrelated, on its own base."""
+    latest: Tree | None = None
+    for item in patches:
+        failure = None
+        for found, tree in _candidates(workspace, item, base_spec, latest):
+            try:
+                result = applied(item, tree)
+            except InputError as error:
+                failure = failure or error
+                continue
+            yield item, found, tree, result
+            latest = result.tree
+            break
+        else:
+            assert failure
+            raise failure
+
+
+def _candidates(
+    workspace: Workspace, item: Patch, base_spec: str | None, latest: Tree | None
+) -> Iterator[tuple[Base, Tree]]:
+    if latest:
+        yield Base(latest.commit, "the patch before, on top of this commit"), latest
+        if base_spec:
+            return
+    for found in [Base(workspace.resolve(base_spec), "--base")] if base_spec else bases(workspace, item):
+        if not (latest and found.why.startswith("HEAD")):
+            yield found, Tree(workspace.repository, found.commit, label=found.commit[:11])

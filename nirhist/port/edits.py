@@ -1,0 +1,79 @@
+"""The edits that need no judgement: a renamed entry, or a split index whose site decides it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from nirhist.check.code_rules import Fault
+from nirhist.dialects.builders import parse_builder
+from nirhist.model import Entry, Event, Intrinsic, Opcode
+from nirhist.port.sites import intrinsics_at
+from nirhist.usage.edition import Edition
+from nirhist.usage.mentions import CALL, DESIGNATOR
+from nirhist.usage.spellings import is_builder
+
+LEAST_CONFIDENCE = 0.6
+
+
+class Edit(NamedTuple):
+    path: str
+    line: int
+    column: int
+    """In bytes, from zero."""
+    old: str
+    new: str
+
+
+def edit_for(fault: Fault, before: Edition, after: Edition) -> Edit | None:
+    mention, file = fault.mention, fault.file
+    if fault.instead:
+        word: str | None = fault.instead
+    elif fault.rule == "stale-name" and (successor := _successor(fault, after)):
+        word = _respelled(fault, successor, before, after)
+    else:
+        return None
+    # Only the part that the file spells can change. A macro or a rule supplies the rest.
+    head, _, tail = mention.word.rpartition(mention.spelled)
+    if not word or mention.shared or not word.startswith(head) or not word[len(head) :].endswith(tail):
+        return None
+    new = word[len(head) : len(word) - len(tail)]
+    return Edit(file.path, file.line(mention.start), file.column(mention.start), mention.spelled, new)
+
+
+def _successor(fault: Fault, after: Edition) -> Entry | None:
+    event = fault.cause
+    # A name that is in use again would be rewritten once more by the next run.
+    if not event or (event.confidence or 1) < LEAST_CONFIDENCE or after.table.get(fault.key):
+        return None
+    if event.type == "rename":
+        return event.after[0] if _takes_the_same_operands(event) else None
+    if event.type != "split" or event.kind != "index":
+        return None
+    users = {fault.user[1]} if fault.user else intrinsics_at(fault.file, fault.mention)
+    carried = [after.table.intrinsics.get(name, Intrinsic(name)).indices for name in users]
+    choices = {tuple(index for index in event.after if index.name in indices) for indices in carried}
+    return next((choice[0] for choice in choices if len(choices) == len(choice) == 1), None)
+
+
+def _takes_the_same_operands(event: Event) -> bool:
+    was, now = event.before[0], event.after[0]
+    if isinstance(was, Intrinsic) and isinstance(now, Intrinsic):
+        return (len(was.srcs), was.dest is None) == (len(now.srcs), now.dest is None)
+    return not (isinstance(was, Opcode) and isinstance(now, Opcode)) or was.input_sizes == now.input_sizes
+
+
+def _respelled(fault: Fault, successor: Entry, before: Edition, after: Edition) -> str | None:
+    mention, old, new = fault.mention, fault.key[1], successor.name
+    if successor.kind == "index" and (mention.role == DESIGNATOR or not mention.word.isupper()):
+        old, new = old.lower(), new.lower()
+    head, _, tail = mention.word.rpartition(old)
+    word = head + new + tail
+    if mention.role != CALL or not is_builder(word) or not fault.file.sees_builders:
+        return word
+    key = successor.kind, successor.name
+    if not after.builder(word, key) and (generated := parse_builder(getattr(successor, "builder", None))):
+        word = generated[0]
+    was, now = before.builder(mention.word, fault.key), after.builder(word, key)
+    if was and now and (len(was.parameters) != len(now.parameters) or was.by_hand != now.by_hand):
+        return None
+    return word if now or not was else None

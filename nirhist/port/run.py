@@ -1,0 +1,191 @@
+"""`port`: what breaks when some commits move to a newer or older Mesa."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from nirhist.changes.consequences import breaks_calls
+from nirhist.changes.differ import difference
+from nirhist.changes.replay import replay
+from nirhist.check import table_rules
+from nirhist.check.code_rules import CodeRules, Fault
+from nirhist.check.findings import Finding, finding, is_ignored, judged
+from nirhist.check.story import Story
+from nirhist.errors import InputError
+from nirhist.history.log import split_range
+from nirhist.history.snapshots import Snapshots
+from nirhist.history.workspace import Workspace
+from nirhist.model import Event, Key, Place, Table, changed_fields, with_fields
+from nirhist.port.edits import Edit, edit_for
+from nirhist.port.story import PortStory
+from nirhist.sources.diffs import added_lines
+from nirhist.sources.trees import Tree
+from nirhist.usage.edition import Definition, Edition, is_core
+from nirhist.usage.mentions import CALL, DEFINITION, Mention
+from nirhist.usage.source import SourceFile
+from nirhist.usage.spellings import entry_meant, search_pattern
+
+_NOT_DEFINING = {"doc", "divergence", "divergence_rule", "builder"}
+
+Lines = Mapping[str, set[int] | None]
+"""The lines that count in each file. None: all."""
+
+
+class Port(NamedTuple):
+    start: str
+    end: str
+    onto: str
+    findings: list[Finding]
+    accepted: list[Finding]
+    edits: list[Edit]
+
+
+def port(workspace: Workspace, span: str | None, onto_spec: str, whole_tree: bool) -> Port:
+    repository, config = workspace.repository, workspace.config
+    start, end = _ends(workspace, span, onto_spec)
+    base, onto = workspace.locate_all(end if whole_tree else start, onto_spec)
+    story = PortStory(workspace, base, onto)
+    with Snapshots(workspace) as snapshots:
+        source = Edition(tree := Tree(repository, end), snapshots.table(tree))
+        own_events = list(difference(workspace.table(base), source.table))
+        onto_table = workspace.table(onto)
+        collisions = list(_collisions(snapshots, source, own_events, onto_table, story))
+    lines: Lines = added_lines(repository, start, end) if not whole_tree else _everything(tree, story)
+    tree.prefetch(lines)
+    written = {
+        path: _written(source.file(path), lines[path]) for path in lines if not is_ignored(path, config)
+    }
+    own_definitions = {
+        mention.word: Definition(source.file(path), mention)
+        for path, mentions in ({} if whole_tree else written).items()
+        for mention in mentions
+        if mention.role == DEFINITION and is_core(path)
+    }
+    additions = [event for event in own_events if event.type != "remove"]
+    target = Edition(Tree(repository, onto.commit), _with(onto_table, additions), own_definitions)
+    rules = CodeRules(source, target, story)
+    faults = [
+        fault for path, mentions in written.items() for fault in rules.faults(source.file(path), mentions)
+    ]
+    faults = [
+        fault
+        for fault in rules.confirmed(_brought_by_the_move(faults, source))
+        if _is_explained(fault, source)
+    ]
+    faults = [_credited(fault, source, target, story) for fault in faults]
+    found = [*map(rules.described, faults), *collisions, *_to_review(written, source, story)]
+    findings, accepted = judged(dict.fromkeys(found), config, warn_unused=False)
+    edits = sorted({edit for fault in faults if (edit := edit_for(fault, source, target))})
+    return Port(start, end, onto.commit, findings, accepted, edits)
+
+
+def _ends(workspace: Workspace, span: str | None, onto_spec: str) -> tuple[str, str]:
+    start, end = map(workspace.resolve, split_range(span) if span else (onto_spec, "HEAD"))
+    fork = workspace.repository.merge_base(start, end)
+    if fork is None:
+        raise InputError(
+            f"{start[:11]} and {end[:11]} share no history here. Give the commits as A..B, or deepen the clone."
+        )
+    return fork, end
+
+
+def _everything(tree: Tree, story: Story) -> Lines:
+    touched = {(event.kind, name) for event in story.events for name in (*event.old, *event.new)}
+    return dict.fromkeys(tree.grep(search_pattern(touched) if len(touched) < 200 else "nir_|NIR_"))
+
+
+def _written(file: SourceFile, lines: set[int] | None) -> list[Mention]:
+    """The mentions on those lines, and the calls that have an argument on one."""
+
+    def counts(mention: Mention) -> bool:
+        first = file.line(mention.start)
+        if lines is None or first in lines:
+            return True
+        call = (
+            file.call(mention)
+            if mention.role == CALL and not lines.isdisjoint(range(first, first + 12))
+            else None
+        )
+        return bool(call) and not lines.isdisjoint(
+            range(first, first + 1 + (call.text.count("\n") if call else 0))
+        )
+
+    return [mention for mention in file.mentions if counts(mention)]
+
+
+def _with(table: Table, own_events: list[Event]) -> Table:
+    """The target's table once the commits have landed on it."""
+    landed = []
+    for event in own_events:
+        theirs = table.get(event.key)
+        if event.type == "add":
+            landed.append(event)
+        elif theirs:
+            landed.append(
+                event._replace(
+                    after=(with_fields(theirs, **{f: new for f, (_, new) in event.fields.items()}),)
+                )
+            )
+    return replay(table, landed)
+
+
+def _brought_by_the_move(faults: list[Fault], source: Edition) -> list[Fault]:
+    """A call that did not fit at the source either is not the target's doing."""
+    at_source = CodeRules(source, source, None)
+    return [
+        fault
+        for fault in faults
+        if fault.rule == "stale-name"
+        or all(f.rule != fault.rule for f in at_source.faults(fault.file, [fault.mention]))
+    ]
+
+
+def _is_explained(fault: Fault, source: Edition) -> bool:
+    """Other missing words are NIR's hand-written API, whose history is not followed."""
+    return fault.rule != "stale-name" or fault.cause is not None or source.table.get(fault.key) is not None
+
+
+def _collisions(
+    snapshots: Snapshots, source: Edition, own: list[Event], onto: Table, story: Story
+) -> Iterator[Finding]:
+    both = {e.key: (e.after[0], theirs) for e in own if e.type == "add" and (theirs := onto.get(e.key))}
+    places = snapshots.places(source.tree, set(both))
+    for key, (ours, theirs) in both.items():
+        differing = [field for field in changed_fields(ours, theirs) if field not in _NOT_DEFINING]
+        verdict = f"they differ in {', '.join(differing)}" if differing else "the definitions are the same"
+        cause = story.arrivals.get(key)
+        when = f", the target {story.when(cause)}" if cause else ""
+        added = finding(
+            "name-collision",
+            key,
+            places[key],
+            f"both sides add the {key[0]} {key[1]}{when}: {verdict}",
+            cause,
+        )
+        yield added._replace(successors=())
+
+
+def _credited(fault: Fault, source: Edition, target: Edition, story: PortStory) -> Fault:
+    if fault.rule != "builder-arguments" or fault.mention.role != CALL:
+        return fault
+    if helper := source.core_definition(fault.mention.word) or target.core_definition(fault.mention.word):
+        commit = story.helper_changed(helper)
+        return fault._replace(cause=commit and Event(fault.key[0], "change", commit=commit))
+    return fault._replace(cause=fault.cause and story.narrowed(fault.key, fault.cause, breaks_calls))
+
+
+def _to_review(written: Mapping[str, list[Mention]], source: Edition, story: PortStory) -> Iterator[Finding]:
+    places: dict[Key | None, list[Place]] = {}
+    for path, mentions in written.items():
+        for mention in mentions:
+            place = Place(path, source.file(path).line(mention.start))
+            places.setdefault(entry_meant(mention, source.table), []).append(place)
+    for event in (event for event in story.events if event.key in places):
+        for rule, key, message, _ in table_rules.quiet_changes(event, story.events):
+
+            def raises_it(step: Event, rule: str = rule) -> bool:
+                return any(remark.rule == rule for remark in table_rules.quiet_changes(step, ()))
+
+            cause = story.narrowed(key, event, raises_it)
+            yield from (finding(rule, key, place, f"{message}, last {story.when(cause)}", cause) for place in places[key])

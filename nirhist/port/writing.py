@@ -1,0 +1,74 @@
+"""Showing edits as a patch, and making them in the work tree."""
+
+from __future__ import annotations
+
+import io
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from difflib import diff_bytes, unified_diff
+from itertools import groupby
+from tempfile import NamedTemporaryFile
+
+from nirhist.errors import InputError
+from nirhist.port.edits import Edit
+from nirhist.sources.diffs import raw_changes
+from nirhist.sources.git import Repository
+from nirhist.sources.trees import Tree, read_regular_file
+
+
+def _by_path(edits: Sequence[Edit]) -> Iterator[tuple[str, list[Edit]]]:
+    return ((path, list(group)) for path, group in groupby(sorted(edits), lambda edit: edit.path))
+
+
+def _edited(content: bytes, edits: Sequence[Edit]) -> bytes:
+    lines = content.split(b"\n")
+    for _, line, column, old, new in sorted(edits, reverse=True):
+        text = lines[line - 1]
+        assert text[column:].startswith(old.encode())
+        lines[line - 1] = text[:column] + new.encode() + text[column + len(old) :]
+    return b"\n".join(lines)
+
+
+def as_patch(repository: Repository, end: str, edits: Sequence[Edit]) -> bytes:
+    """One that `git apply` takes."""
+    lines = []
+    for path, in_file in _by_path(edits):
+        old = Tree(repository, end).read(path) or b""
+        sides = (io.BytesIO(text).readlines() for text in (old, _edited(old, in_file)))
+        lines += diff_bytes(unified_diff, *sides, os.fsencode(f"a/{path}"), os.fsencode(f"b/{path}"))
+    return b"".join(
+        line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines
+    )
+
+
+def write(repository: Repository, end: str, edits: Sequence[Edit]) -> list[str]:
+    """Gives the files that changed. If one cannot be written safely, none is."""
+    if not repository.work_tree:
+        raise InputError("--write needs a work tree, and this repository is bare. Use --diff instead.")
+    source, head = Tree(repository, end), Tree(repository, "HEAD")
+    staged = {change.path for change in raw_changes(repository, "diff-index", "--cached", "HEAD")}
+    planned = {}
+    for path, in_file in _by_path(edits):
+        place = os.path.join(repository.work_tree, path)
+        found, original = read_regular_file(place), source.read(path) or b""
+        if _same(found, _edited(original, in_file)):
+            continue
+        if not _same(head.read(path), original):
+            raise InputError(f"{path} at HEAD is not as in {end[:11]}. Check that commit out, or use --diff.")
+        if found is None or path in staged or not _same(found, original) or os.path.realpath(place) != place:
+            raise InputError(f"{path} has uncommitted changes, so nothing was written. Commit or stash them.")
+        planned[path] = place, _edited(found, in_file)
+    for place, content in planned.values():
+        with NamedTemporaryFile(dir=os.path.dirname(place), delete=False) as draft:
+            draft.write(content)
+        shutil.copymode(place, draft.name)
+        os.replace(draft.name, place)
+    return list(planned)
+
+
+def _same(checked_out: bytes | None, committed: bytes) -> bool:
+    """git may check a file out with other line ends."""
+    return checked_out is not None and checked_out.replace(b"\r\n", b"\n") == committed.replace(
+        b"\r\n", b"\n"
+    )

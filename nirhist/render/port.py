@@ -1,0 +1,57 @@
+"""`port` as text: what breaks, collides and needs a look, under the commit responsible."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from nirhist.changes.words import dated
+from nirhist.model import Commit
+from nirhist.render.findings import COLOURS, severities
+from nirhist.render.style import counted, paint, wrapped
+
+if TYPE_CHECKING:
+    from nirhist.check.findings import Finding
+    from nirhist.port.run import Port
+
+_SECTIONS = {"stale-name": "Breaks", "builder-arguments": "Breaks", "name-collision": "Collisions"}
+_REVIEW = "To review"
+
+
+def port_text(port: Port, width: int, written: Sequence[str] | None) -> Iterator[str]:
+    for title in ("Breaks", "Collisions", _REVIEW):
+        by_commit: dict[Commit | None, list[Finding]] = {}
+        for finding in port.findings:
+            if _SECTIONS.get(finding.rule, _REVIEW) == title:
+                by_commit.setdefault(finding.commit, []).append(finding)
+        if by_commit:
+            yield paint(title, "bold")
+        for commit in sorted(by_commit, key=lambda commit: commit.date if commit else ""):
+            heading = f"  {paint(dated(commit), 'yellow')} " if commit else "  "
+            yield from wrapped(commit.subject if commit else "No change of the table", width, heading)
+            yield from _findings(by_commit[commit], commit, width)
+        yield from [""] * bool(by_commit)
+    span = f"{port.start[:11]}..{port.end[:11]} onto {port.onto[:11]}"
+    yield f"{severities(port.findings) or 'No findings'} for {span}."
+    if written is not None:
+        yield f"Edited {counted(len(written), 'file')}." + " Review them with `git diff`." * bool(written)
+    elif port.edits:
+        yield f"{counted(len(port.edits), 'edit')} can be made mechanically: see --diff and --write."
+
+
+def _findings(findings: list[Finding], commit: Commit | None, width: int) -> Iterator[str]:
+    by_message: dict[tuple[str, str, str], dict[str, list[str]]] = {}
+    for finding in findings:
+        message = finding.message
+        for told in (f"{lead} in {dated(commit)}" for lead in (", last", ", as changed", "")) if commit else ():
+            message = message.replace(told, "") if "lacks" not in message else message  # the heading has it
+        places = by_message.setdefault((finding.severity, message, finding.rule), {})
+        places.setdefault(finding.path, []).append(str(finding.line or 1))
+    for (severity, message, rule), places in by_message.items():
+        yield from wrapped(
+            f"{message} {paint(f'[{rule}]', 'dim')}",
+            width,
+            f"    {paint(severity + ':', COLOURS[severity])} ",
+        )
+        for path, lines in places.items():
+            yield from wrapped(", ".join(lines), width, f"      {path}:")

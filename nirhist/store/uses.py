@@ -1,0 +1,78 @@
+"""The index behind `uses --history`: its state, and the changes that it has found."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from nirhist.model import Commit
+from nirhist.store.reading import Store
+
+
+class Crossing(NamedTuple):
+    """A component gains its first instance of a fact, or loses its last."""
+
+    component: str
+    fact: str
+    gained: bool
+    moved: bool
+    """Only because a file moved."""
+
+
+class UseIndex:
+    def __init__(self, store: Store) -> None:
+        self._store, self._database = store, store.database
+
+    def ends(self) -> tuple[str, str] | None:
+        """The first and last commit that it covers."""
+        found = self._store.setting("use_index")
+        return (found[0], found[1]) if found else None
+
+    def counts(self) -> Counter[tuple[str, str]]:
+        rows = self._database.query("SELECT component, evidence || ' ' || word, files FROM use_counts")
+        return Counter({(component, fact): files for component, fact, files in rows})
+
+    def crossings(self, words: Collection[str]) -> list[tuple[Commit, Crossing]]:
+        """Oldest first."""
+        rows = self._database.query(
+            """
+            SELECT component, evidence || ' ' || word, gained, moved, commit_id, subject, author, date, merge_request
+            FROM use_changes JOIN use_commits ON id = use_commit
+            WHERE word IN (SELECT value FROM json_each(?)) ORDER BY id
+            """,
+            [json.dumps([*words])],
+        )
+        return [(Commit(*row[4:]), Crossing(*row[:4])) for row in rows]
+
+    def save(
+        self,
+        ends: tuple[str, str],
+        counts: Mapping[tuple[str, str], int],
+        found: Iterable[tuple[Commit, list[Crossing]]],
+    ) -> None:
+        """Belongs inside `Database.writing`, as do the two below. `counts` has those that changed."""
+        connection = self._database.connection
+        for commit, crossings in found:
+            row = connection.execute(
+                "INSERT INTO use_commits VALUES (NULL, ?, ?, ?, ?, ?)", commit[:5]
+            ).lastrowid
+            changes = [(*c.fact.split()[::-1], row, c.component, c.gained, c.moved) for c in crossings]
+            connection.executemany("INSERT INTO use_changes VALUES (?, ?, ?, ?, ?, ?)", changes)
+        rows = [(*fact.split()[::-1], component, files) for (component, fact), files in counts.items()]
+        connection.executemany("REPLACE INTO use_counts VALUES (?, ?, ?, ?)", rows)
+        connection.execute("DELETE FROM use_counts WHERE files <= 0")
+        connection.execute("REPLACE INTO settings VALUES ('use_index', ?)", [json.dumps(ends)])
+
+    def forget(self, commits: Collection[str]) -> None:
+        gone = "SELECT id FROM use_commits WHERE commit_id IN (SELECT value FROM json_each(?))"
+        for table, column in ("use_changes", "use_commit"), ("use_commits", "id"):
+            self._database.connection.execute(
+                f"DELETE FROM {table} WHERE {column} IN ({gone})", [json.dumps([*commits])]
+            )
+
+    def clear(self) -> None:
+        for table in ("use_changes", "use_commits", "use_counts"):
+            self._database.connection.execute(f"DELETE FROM {table}")
+        self._database.connection.execute("DELETE FROM settings WHERE name = 'use_index'")

@@ -1,0 +1,135 @@
+"""`uses`: evidence of who handles, builds or lowers an entry. None of it proves support."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from nirhist.csource.layout import guards
+from nirhist.model import Key, Table
+from nirhist.sources.trees import Tree
+from nirhist.usage.components import component_of
+from nirhist.usage.mentions import CALL, CASE, DESIGNATOR, OPTION, PROTOTYPE, RULE, STRING, Mention
+from nirhist.usage.options import lowering_options
+from nirhist.usage.source import SourceFile
+from nirhist.usage.spellings import entry_meant, is_builder, search_pattern
+
+EVIDENCE = ("case", "macro", "build", "option", "rule", "reference")
+
+_CREATES = re.compile(r"(?:instr_create|nir_build_alu\w*)\s*\([^;()]*$")
+
+
+class Use(NamedTuple):
+    kind: str
+    name: str
+    component: str
+    evidence: str
+    path: str
+    line: int
+    function: str | None
+    option: str | None = None
+    condition: str | None = None
+    """When the option is set, as the code has it. None: always."""
+
+
+class UseChange(NamedTuple):
+    action: str
+    kind: str
+    name: str
+    component: str
+    evidence: str
+    path: str
+    line: int
+    function: str | None
+    option: str | None
+    condition: str | None
+
+
+def evidence_of(mention: Mention, code: str) -> str:
+    if mention.pasted:
+        return "macro"
+    if mention.role in (CASE, OPTION, RULE):
+        return mention.role
+    if mention.role in (CALL, PROTOTYPE):
+        return "build" if is_builder(mention.word) else "reference"
+    return "build" if _CREATES.search(code, max(0, mention.start - 120), mention.start) else "reference"
+
+
+def uses_at(tree: Tree, table: Table, keys: set[Key]) -> list[Use]:
+    options = lowering_options(tree, (name for kind, name in keys if kind == "opcode"))
+    indices = {name for kind, name in keys if kind == "index"}
+    carriers = {("intrinsic", i.name) for i in table.intrinsics.values() if not indices.isdisjoint(i.indices)}
+    needles = [*options, *(name for _, name in keys), *(name.lower() for name in indices)]
+    found = []
+    for path in tree.grep(search_pattern(keys | carriers, *options)):
+        file = SourceFile(path, tree.read(path) or b"")
+        if any(needle in file.text for needle in needles) or "##" in file.text:
+            meant = (use for use in _meant(file, table, options, bool(indices)) if use[0] in keys)
+            found += [_use(file, key, mention) for key, mention in meant]
+    return sorted(set(found), key=lambda use: (*use[:3], EVIDENCE.index(use.evidence), use.path, use.line))
+
+
+def _meant(
+    file: SourceFile, table: Table, options: Mapping[str, set[str]], designators: bool = False
+) -> Iterator[tuple[Key, Mention]]:
+    for mention in file.mentions:
+        if mention.role == OPTION:
+            yield from ((("opcode", name), mention) for name in sorted(options.get(mention.word, ())))
+        elif key := entry_meant(mention, table):
+            yield key, mention
+            call = (
+                file.call(mention) if designators and key[0] == "intrinsic" and mention.role == CALL else None
+            )
+            yield from (
+                (("index", named.spelled.upper()), named) for named in (call.designators if call else ())
+            )
+
+
+def _use(file: SourceFile, key: Key, mention: Mention) -> Use:
+    evidence = "reference" if mention.role in (STRING, DESIGNATOR) else evidence_of(mention, file.code)
+    place = file.path, file.line(mention.start), file.function(mention.start)
+    option = (mention.word, _condition(file, mention)) if mention.role == OPTION else (None, None)
+    return Use(*key, component_of(file.path), evidence, *place, *option)
+
+
+def _condition(file: SourceFile, mention: Mention) -> str | None:
+    assigned = re.match(
+        r"\w+\s*=((?:[^,;(){}]|\((?:[^()]|\([^()]*\))*\))*)", file.code[mention.start :][:600]
+    )
+    value = " ".join(assigned[1].replace("\\", "").split()) if assigned else ""
+    terms = guards(file.code, mention.start) + [value] * (value not in ("true", "1", ""))
+    return " and ".join(f"({term})" if "||" in term and terms[1:] else term for term in terms) or None
+
+
+def changed_uses(base: Tree, before: Table, head: Tree, after: Table) -> list[UseChange]:
+    """The uses that a change adds and removes. Moving one within its component is neither."""
+    changed = head.changes_since(base)
+    sides = []
+    for tree, table in (base, before), (head, after):
+        files = [SourceFile(path, tree.read(path) or b"") for path in changed]
+        sets_options = any(mention.role == OPTION for file in files for mention in file.mentions)
+        options = lowering_options(tree, table.opcodes) if sets_options else {}
+        sides.append([(file, *found) for file in files for found in _meant(file, table, options)])
+    return [
+        UseChange(action, *_use(*use))
+        for action, ours, theirs in (("remove", *sides), ("add", *reversed(sides)))
+        for use in _surplus(ours, theirs)
+    ]
+
+
+_Found = tuple[SourceFile, Key, Mention]
+
+
+def _surplus(ours: list[_Found], theirs: list[_Found]) -> Iterator[_Found]:
+    def sort(file: SourceFile, key: Key, mention: Mention) -> tuple[object, ...]:
+        return component_of(file.path), key, mention.role, mention.pasted
+
+    extra = Counter(sort(*use) for use in ours) - Counter(sort(*use) for use in theirs)
+    old_lines = {(use[1], use[0].line_text(use[2].start)) for use in theirs if sort(*use) in extra}
+    candidates = [use for use in ours if sort(*use) in extra]
+    for use in sorted(candidates, key=lambda use: (use[1], use[0].line_text(use[2].start)) in old_lines):
+        if extra[sort(*use)] > 0:
+            extra[sort(*use)] -= 1
+            yield use
