@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from nirhist.errors import one_of
 from nirhist.history.tables import Snapshot, TableFilter
 from nirhist.history.workspace import Workspace
-from nirhist.model import DIVERGENCE_CLASSES, EVENT_TYPES, FIELDS, KINDS, Progress
+from nirhist.model import DIVERGENCE_CLASSES, EVENT_TYPES, FIELDS, KINDS, Event, Progress
 
 if TYPE_CHECKING:
     from nirhist.check.findings import Report
@@ -17,12 +17,14 @@ if TYPE_CHECKING:
     from nirhist.history.diff import Diff
     from nirhist.history.log import Log
     from nirhist.history.pages import Page
+    from nirhist.history.snapshots import Snapshots
     from nirhist.history.status import Status
     from nirhist.history.usage import UseHistory, Uses
     from nirhist.history.verify import Verification
     from nirhist.patches.reading import Input
     from nirhist.patches.run import Effect
     from nirhist.port.run import Port
+    from nirhist.semantics.run import Evaluation
 
 Path = str | os.PathLike[str]
 
@@ -37,6 +39,12 @@ def _many(values: str | Collection[str]) -> list[str]:
 
 def _kind(kind: str | None) -> str | None:
     return kind and one_of(kind, KINDS, "kind")
+
+
+def _with_witnesses(events: list[Event]) -> list[Event]:
+    from nirhist.semantics.witness import with_witnesses
+
+    return with_witnesses(events)
 
 
 class History:
@@ -125,8 +133,10 @@ class History:
     def show(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> list[Page]:
         """One page for each entry that the name or glob means."""
         from nirhist.history.pages import show
+        from nirhist.semantics.run import evaluability
 
-        return show(self._workspace, name, at, _kind(kind))
+        pages = show(self._workspace, name, at, _kind(kind))
+        return [page if page.gone else page._replace(evaluation=evaluability(page.entry)) for page in pages]
 
     def log(
         self,
@@ -152,23 +162,38 @@ class History:
 
         return blame(self._workspace, name, at, _kind(kind))
 
-    def diff(self, start: str, end: str = "HEAD") -> Diff:
+    def diff(self, start: str, end: str = "HEAD", *, witnesses: bool = False) -> Diff:
         """The net events that turn the table at `start` into the one at `end`."""
         from nirhist.history.diff import diff
 
-        return diff(self._workspace, *self._workspace.locate_all(start, end))
+        found = diff(self._workspace, *self._workspace.locate_all(start, end))
+        return found._replace(events=_with_witnesses(found.events)) if witnesses else found
 
-    def check(self, base: str | None = None, head: str | None = None, *, staged: bool = False) -> Report:
+    def _snapshots(self, witnesses: bool) -> Snapshots:
+        from nirhist.history.snapshots import Snapshots
+
+        return Snapshots(self._workspace, _with_witnesses if witnesses else list)
+
+    def check(
+        self,
+        base: str | None = None,
+        head: str | None = None,
+        *,
+        staged: bool = False,
+        witnesses: bool = False,
+    ) -> Report:
         """What the rules find in the change from `base` to `head`, which defaults to the work tree."""
         from nirhist.check.run import check
 
-        return check(self._workspace, base, head, staged)
+        return check(self._snapshots(witnesses), base, head, staged)
 
-    def patch(self, *files: Input, base: str | None = None, check: bool = False) -> list[Effect]:
+    def patch(
+        self, *files: Input, base: str | None = None, check: bool = False, witnesses: bool = False
+    ) -> list[Effect]:
         """What each patch in these files, folders or binary streams does. `check` runs the rules too."""
         from nirhist.patches.run import patch
 
-        return patch(self._workspace, files, base, check)
+        return patch(self._snapshots(witnesses), files, base, check)
 
     def uses(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> Uses:
         """The places that have a case for an entry, build it, or set its lowering option."""
@@ -199,3 +224,21 @@ class History:
         from nirhist.port.writing import write
 
         return write(self._workspace.repository, port.end, port.edits)
+
+    def evaluate(
+        self,
+        name: str,
+        *arguments: str | float,
+        at: str = "HEAD",
+        kind: str | None = None,
+        bits: int | None = None,
+        indices: Mapping[str, str | int] = {},
+        memory: Mapping[Any, str | int] = {},
+    ) -> Evaluation:
+        """Runs an operation as it was defined at a revision. Arguments are numbers, or text as `eval` takes it."""
+        from nirhist.history.pages import only_entry
+        from nirhist.semantics.run import Request, evaluate
+
+        settings = ({str(key): str(value) for key, value in given.items()} for given in (indices, memory))
+        request = Request([*map(str, arguments)], bits, *settings)
+        return evaluate(*only_entry(self._workspace, name, at, _kind(kind)), request)

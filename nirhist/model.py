@@ -137,6 +137,17 @@ class Commit(NamedTuple):
     release: str | None = None
 
 
+class Witness(NamedTuple):
+    """The outcome of a search for an input on which a changed folding expression gives another result."""
+
+    summary: str
+    found: bool = False
+    bit_size: int | None = None
+    inputs: tuple[tuple[int, ...], ...] = ()
+    old: tuple[int | None, ...] = ()
+    new: tuple[int | None, ...] = ()
+
+
 class Event(NamedTuple):
     """One thing that happened to a table. Replaying it takes `before` out and puts `after` in."""
 
@@ -149,6 +160,7 @@ class Event(NamedTuple):
     confidence: float | None = None
     evidence: tuple[str, ...] = ()
     commit: Commit | None = None
+    witness: Witness | None = None
 
     @property
     def old(self) -> list[str]:

@@ -129,6 +129,8 @@ def field_changes(event: Event) -> Iterator[str]:
                 yield f"builder: {old.partition('(')[0]} -> {new.partition('(')[0]}"
         elif field != "num_indices" or "indices" not in fields:
             yield f"{field}: {shown(old)} -> {shown(new)}"
+    if event.witness:
+        yield f"witness: {event.witness.summary}"
     yield from (f"sources: {note}" for note in source_notes(event))
 
 

@@ -135,7 +135,9 @@ class CodeRules:
         """Without the names that the tree turns out to define, and with what history knows of the rest."""
         assert self._story
         missing = (f.mention for f in faults if f.rule == "stale-name" or f.instead is not None)
-        defined = self._after.defined_anywhere({m.word for m in missing if m.role not in (RULE, STRING, DESIGNATOR)})
+        defined = self._after.defined_anywhere(
+            {m.word for m in missing if m.role not in (RULE, STRING, DESIGNATOR)}
+        )
         result = []
         for fault in faults:
             if fault.mention.word in defined:

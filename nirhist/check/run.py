@@ -21,7 +21,8 @@ from nirhist.sources.walk import commits_between
 MAX_CREDITED_COMMITS = 100
 
 
-def check(workspace: Workspace, base_spec: str | None, head_spec: str | None, staged: bool) -> Report:
+def check(snapshots: Snapshots, base_spec: str | None, head_spec: str | None, staged: bool) -> Report:
+    workspace = snapshots.workspace
     head = _head(workspace, head_spec, staged)
     if base_spec:
         found = named_base(workspace, base_spec, head.commit, head_is_all=head_spec is not None)
@@ -29,7 +30,7 @@ def check(workspace: Workspace, base_spec: str | None, head_spec: str | None, st
         found = Base(head.commit, "") if staged else found_base(workspace.repository, head.commit)
     base = Tree(workspace.repository, found.commit)
     config = _config(workspace, head, staged, head_spec)
-    with Snapshots(workspace) as snapshots:
+    with snapshots:
         story = Story(workspace, _events(snapshots, base, head, config), base.commit)
         findings, accepted = judged(review(snapshots, base, head, story, config), config, warn_unused=True)
     return Report(

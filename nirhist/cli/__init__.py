@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import click
 
-from nirhist.cli import demo, porting, queries, review, upkeep
+from nirhist.cli import demo, evaluate, porting, queries, review, upkeep
 from nirhist.cli.options import Session
 from nirhist.cli.output import tell
 from nirhist.errors import NirhistError
@@ -43,7 +43,7 @@ def nirhist(
     context.obj = context.with_resource(Session(repo, db, config, pager=not no_pager))
 
 
-for module in (queries, upkeep, review, porting, demo):
+for module in (queries, upkeep, review, porting, evaluate, demo):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             nirhist.add_command(command)

@@ -15,6 +15,7 @@ from nirhist.cli.options import (
     name_argument,
     pass_session,
     why_option,
+    witness_option,
 )
 from nirhist.model import DIVERGENCE_CLASSES, EVENT_TYPES
 
@@ -121,9 +122,10 @@ def blame(session: Session, name: str, at: str, kind: str | None, format_: str) 
 @click.argument("start", metavar="A")
 @click.argument("end", metavar="[B]", required=False)
 @why_option
+@witness_option
 @format_option("markdown")
 @pass_session
-def diff(session: Session, start: str, end: str | None, why: bool, format_: str) -> None:
+def diff(session: Session, start: str, end: str | None, why: bool, witnesses: bool, format_: str) -> None:
     """Give the net events between any two revisions. B is HEAD unless given.
 
     \b
@@ -136,7 +138,7 @@ def diff(session: Session, start: str, end: str | None, why: bool, format_: str)
     from nirhist.render.markdown import release_notes
 
     ends = split_range(start) if ".." in start and not end else (start, end or "HEAD")
-    found = session.history.diff(*ends)
+    found = session.history.diff(*ends, witnesses=witnesses)
     markdown = format_ == "markdown"
     session.answer(
         format_, found, lambda w: release_notes(found, *ends) if markdown else diff_text(found, w, why)

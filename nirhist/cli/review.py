@@ -7,7 +7,14 @@ import sys
 import click
 
 from nirhist.cli import output
-from nirhist.cli.options import Session, fail_on_option, format_option, pass_session, why_option
+from nirhist.cli.options import (
+    Session,
+    fail_on_option,
+    format_option,
+    pass_session,
+    why_option,
+    witness_option,
+)
 from nirhist.errors import one_of
 from nirhist.rules import RULES, failing
 
@@ -19,6 +26,7 @@ _CI_FORMATS = ("junit", "gitlab", "github", "sarif")
 @click.option("--head", metavar="REV", help="What to check. [default: the work tree]")
 @click.option("--staged", is_flag=True, help="Check the staged files, against HEAD unless --base is given.")
 @fail_on_option
+@witness_option
 @format_option(*_CI_FORMATS)
 @click.option(
     "--report",
@@ -35,6 +43,7 @@ def check(
     head: str | None,
     staged: bool,
     fail_on: str,
+    witnesses: bool,
     format_: str,
     reports: tuple[tuple[str, str], ...],
 ) -> int:
@@ -49,7 +58,7 @@ def check(
     from nirhist.render.ci import WRITERS
     from nirhist.render.findings import report_text
 
-    report = session.history.check(base, head, staged=staged)
+    report = session.history.check(base, head, staged=staged, witnesses=witnesses)
     for report_format, path in reports:
         with open(path, "w", encoding="utf-8") as file:
             print(WRITERS[report_format](report.findings, failing(fail_on)), file=file)
@@ -65,6 +74,7 @@ def check(
 @click.option("--base", metavar="REV", help="What to apply it to. [default: found from the patch, or HEAD]")
 @click.option("--check", is_flag=True, help="Run the rules of `check` on each result.")
 @fail_on_option
+@witness_option
 @why_option
 @format_option()
 @pass_session
@@ -74,6 +84,7 @@ def patch(
     base: str | None,
     check: bool,
     fail_on: str,
+    witnesses: bool,
     why: bool,
     format_: str,
 ) -> int:
@@ -87,7 +98,7 @@ def patch(
     from nirhist.render.patches import patches_text
 
     inputs = (sys.stdin.buffer if file == "-" else file for file in files)
-    effects = session.history.patch(*inputs, base=base, check=check)
+    effects = session.history.patch(*inputs, base=base, check=check, witnesses=witnesses)
     findings = [finding for effect in effects for finding in effect.findings]
     answer = {"patches": effects, "findings": findings, "partial": any(effect.partial for effect in effects)}
     session.answer(format_, answer, lambda width: patches_text(effects, width, why, failing(fail_on)))

@@ -7,8 +7,9 @@ from functools import cache
 from typing import NamedTuple
 
 from nirhist.changes.consequences import source_names
+from nirhist.changes.words import dated, fate
 from nirhist.dialects import paths
-from nirhist.errors import NotFoundError
+from nirhist.errors import InputError, NotFoundError
 from nirhist.history.lives import Life, Lives, Namesake
 from nirhist.history.workspace import Workspace
 from nirhist.model import Entry, Event, Index, Intrinsic, Place, Table, as_source
@@ -52,6 +53,20 @@ def last_forms(
             f"{name} does not exist at {lives.point.commit[:11]}. {hint}: pick that with --at."
         )
     return found
+
+
+def only_entry(workspace: Workspace, name: str, at: str, kind: str | None) -> tuple[str, Entry]:
+    """The commit, and the one operation that `name` means there."""
+    lives = Lives(workspace, at)
+    forms = last_forms(lives, workspace.table(lives.point), name, kind)
+    living = [entry for _, entry, death in forms if not death]
+    living = [entry for entry in living if entry.kind != "index"] or living
+    if len(living) > 1:
+        listed = ", ".join(f"{entry.kind}:{entry.name}" for entry in living[:6])
+        raise InputError(f"{name} means more than one entry: {listed}. Name one of them.")
+    if not living and (death := forms[0][2]) and (commit := death.event.commit):
+        raise NotFoundError(f"{name} was {fate(death.event)} in {dated(commit)}. Try --at {commit.id[:11]}^.")
+    return lives.point.commit, living[0]
 
 
 def show(workspace: Workspace, name: str, at: str, kind: str | None) -> list[Page]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -20,12 +20,14 @@ from nirhist.sources.trees import Tree
 if TYPE_CHECKING:
     from nirhist.dialects.reader import TableReader
 
+Annotate = Callable[[list[Event]], list[Event]]
+
 
 class Snapshots:
     """Replays a table if the database has it, and evaluates it otherwise. It never crawls."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+    def __init__(self, workspace: Workspace, annotate: Annotate = list) -> None:
+        self.workspace, self._annotate = workspace, annotate
         self._tables: dict[frozenset[tuple[str, str]], Table] = {}
         self._uncommitted: dict[str, bytes] = {}
 
@@ -91,8 +93,8 @@ class Snapshots:
         before, after = self.table(base), self.table(head)
         events = list(difference(before, after))
         if not removes_a_name(events):
-            return in_order(events)
+            return self._annotate(in_order(events))
         from nirhist.changes.lineage import Context, with_lineage
 
         context = Context(message, head.diff_since(base), paths.TABLE_FILES, config.corrections_for(commit))
-        return with_lineage(events, before, after, context)
+        return self._annotate(with_lineage(events, before, after, context))

@@ -38,13 +38,13 @@ class Effect(NamedTuple):
     """In a partial answer: the changed table lines whose effect is unknown."""
 
 
-def patch(workspace: Workspace, inputs: Sequence[Input], base_spec: str | None, check: bool) -> list[Effect]:
-    patches = read_patches(inputs)
+def patch(snapshots: Snapshots, inputs: Sequence[Input], base_spec: str | None, check: bool) -> list[Effect]:
+    workspace, patches = snapshots.workspace, read_patches(inputs)
     if not (base_spec or check or workspace.has_mesa()):
         return [_partial(item) for item in patches]
     config = workspace.config
     effects = []
-    with Snapshots(workspace) as snapshots:
+    with snapshots:
         for item, found, before, (after, notes) in _in_turn(workspace, patches, base_spec):
             try:
                 events = snapshots.events(before, after, item.message, config, item.commit)

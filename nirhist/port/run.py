@@ -188,4 +188,7 @@ def _to_review(written: Mapping[str, list[Mention]], source: Edition, story: Por
                 return any(remark.rule == rule for remark in table_rules.quiet_changes(step, ()))
 
             cause = story.narrowed(key, event, raises_it)
-            yield from (finding(rule, key, place, f"{message}, last {story.when(cause)}", cause) for place in places[key])
+            yield from (
+                finding(rule, key, place, f"{message}, last {story.when(cause)}", cause)
+                for place in places[key]
+            )

@@ -48,6 +48,8 @@ def _event(event: Event) -> dict[str, Any]:
         result["entry"] = plain(event.after[0])
     if event.confidence is not None:
         result |= {"confidence": event.confidence, "evidence": event.evidence}
+    if event.witness:
+        result["witness"] = plain(event.witness)
     if notes := source_notes(event):
         result["sources"] = notes
     return result

@@ -1,0 +1,64 @@
+"""Binary floating-point formats of any size, with exact rounding."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+
+class Format(NamedTuple):
+    exponent_bits: int
+    fraction_bits: int
+    finite: bool = False
+    """No infinities: the top exponent holds numbers too, and only all ones is NaN."""
+
+    @property
+    def sign(self) -> int:
+        return 1 << self.exponent_bits + self.fraction_bits
+
+    @property
+    def least_exponent(self) -> int:
+        return 2 - (1 << self.exponent_bits - 1)
+
+    @property
+    def overflow(self) -> int:
+        """The pattern after the largest number."""
+        return self.sign - (1 if self.finite else 1 << self.fraction_bits)
+
+    def decode(self, bits: int) -> float:
+        magnitude, sign = bits & self.sign - 1, -1.0 if bits & self.sign else 1.0
+        if magnitude >= self.overflow:
+            return math.copysign(math.nan if self.finite or magnitude > self.overflow else math.inf, sign)
+        exponent, fraction = divmod(magnitude, 1 << self.fraction_bits)
+        significand = fraction + (bool(exponent) << self.fraction_bits)
+        return sign * math.ldexp(significand, max(exponent, 1) - 1 + self.least_exponent - self.fraction_bits)
+
+    def encode(self, value: float | Fraction, toward_zero: bool = False) -> int:
+        """Rounds to nearest, ties to even, unless told otherwise."""
+        is_float = isinstance(value, float)
+        sign = self.sign if (math.copysign(1, value) < 0 if is_float else value < 0) else 0
+        if is_float and not math.isfinite(value):
+            return sign | self.overflow | (math.isnan(value) << self.fraction_bits - 1)
+        top, bottom = abs(value).as_integer_ratio()
+        if top == 0:
+            return sign
+        exponent = top.bit_length() - bottom.bit_length()
+        exponent -= (top << max(0, -exponent)) < (bottom << max(0, exponent))
+        exponent = max(exponent, self.least_exponent)
+        scale = self.fraction_bits - exponent
+        top, bottom = top << max(0, scale), bottom << max(0, -scale)
+        significand, rest = divmod(top, bottom)
+        if not toward_zero and (2 * rest > bottom or (2 * rest == bottom and significand & 1)):
+            significand += 1
+        # The hidden bit adds one to the exponent field, as does a carry out of the fraction.
+        magnitude = (exponent - self.least_exponent << self.fraction_bits) + significand
+        return sign | min(magnitude, self.overflow - toward_zero)
+
+    def rounded(self, value: float | Fraction, toward_zero: bool = False) -> float:
+        return self.decode(self.encode(value, toward_zero))
+
+
+HALF, SINGLE, DOUBLE = Format(5, 10), Format(8, 23), Format(11, 52)
+IEEE = {16: HALF, 32: SINGLE, 64: DOUBLE}
+BFLOAT, E5M2, E4M3FN = Format(8, 7), Format(5, 2), Format(4, 3, finite=True)
