@@ -2,14 +2,7 @@
 
 from nirhist.api import History
 from nirhist.changes.replay import replay
-from nirhist.errors import (
-    DatabaseError,
-    GitError,
-    InputError,
-    NirhistError,
-    NotFoundError,
-    UnreadableError,
-)
+from nirhist.errors import DatabaseError, GitError, InputError, NirhistError, NotFoundError, UnreadableError
 from nirhist.model import Commit, Entry, Event, Index, Intrinsic, Opcode, Table
 
 __all__ = [

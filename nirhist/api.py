@@ -67,12 +67,7 @@ class History:
 
     @classmethod
     def clone(
-        cls,
-        url: str | None = None,
-        folder: Path | None = None,
-        db: Path | None = None,
-        *,
-        progress: Progress = _silent,
+        cls, url: str | None = None, folder: Path | None = None, db: Path | None = None, *, progress: Progress = _silent
     ) -> History:
         """Makes a blobless clone, of upstream Mesa by default."""
         from nirhist.history.clone import clone
@@ -111,7 +106,7 @@ class History:
 
     def names(self) -> list[str]:
         """Every name in the database. This never crawls."""
-        return sorted({name for _, name in self._workspace.store.keys()})
+        return sorted({name for _, name in self._workspace.store.known_names()})
 
     def table(
         self,
@@ -175,12 +170,7 @@ class History:
         return Snapshots(self._workspace, _with_witnesses if witnesses else list)
 
     def check(
-        self,
-        base: str | None = None,
-        head: str | None = None,
-        *,
-        staged: bool = False,
-        witnesses: bool = False,
+        self, base: str | None = None, head: str | None = None, *, staged: bool = False, witnesses: bool = False
     ) -> Report:
         """What the rules find in the change from `base` to `head`, which defaults to the work tree."""
         from nirhist.check.run import check

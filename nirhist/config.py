@@ -74,10 +74,7 @@ def parse_config(content: bytes, path: str) -> Config:
         lines = [number for number, line in enumerate(text.split("\n"), 1) if line.startswith("[[accept]]")]
         return Config(
             path,
-            {
-                rule: one_of(_typed(severity, rule, str), (*SEVERITIES, "off"), "severity")
-                for rule in severity
-            },
+            {rule: one_of(_typed(severity, rule, str), (*SEVERITIES, "off"), "severity") for rule in severity},
             _strings(document, "ignore"),
             tuple(map(_acceptance, _typed(document, "accept", list, []), chain(lines, repeat(None)))),
             tuple(map(_correction, _typed(document, "lineage", list, []))),
@@ -97,7 +94,7 @@ def _table(value: Any, keys: Collection[str], where: str) -> dict[str, Any]:
 def _typed(table: dict[str, Any], key: str, type_: type, default: Any = None) -> Any:
     value = table.get(key, default)
     if not isinstance(value, type_):
-        wanted = {str: "a string", list: "a list", dict: "a table"}[type_]
+        wanted = "a list" if type_ is list else "a string"
         raise ValueError(f"`{key}` has to be {wanted}" if key in table else f"`{key}` is missing")
     return value
 
@@ -125,12 +122,7 @@ def _correction(value: Any) -> Correction:
     type_ = one_of(_typed(table, "type", str), _COUNTS, "type in [[lineage]]")
     old, new = _strings(table, "old"), _strings(table, "new")
     fewest = _COUNTS[type_]
-    open_ended = {
-        "split": (False, True),
-        "merge": (True, False),
-        "replace": (True, True),
-        "remove": (True, False),
-    }
+    open_ended = {"split": (False, True), "merge": (True, False), "replace": (True, True), "remove": (True, False)}
     for names, least, more in zip((old, new), fewest, open_ended.get(type_, (False, False)), strict=True):
         if len(names) < least or (len(names) > least and not more):
             raise ValueError(f"a {type_} cannot have {len(old)} old and {len(new)} new names")

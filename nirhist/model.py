@@ -14,16 +14,7 @@ from typing import Any, NamedTuple
 KINDS = ("intrinsic", "index", "opcode")
 EVENT_TYPES = ("add", "remove", "change", "rename", "split", "merge", "replace")
 CONTINUATIONS = ("rename", "split", "merge")
-DIVERGENCE_CLASSES = (
-    "no_dest",
-    "uniform",
-    "divergent",
-    "any_src",
-    "named_src",
-    "conditional",
-    "unhandled",
-    "unknown",
-)
+DIVERGENCE_CLASSES = ("no_dest", "uniform", "divergent", "any_src", "named_src", "conditional", "unhandled", "unknown")
 
 Key = tuple[str, str]
 """A kind and a name."""

@@ -63,12 +63,7 @@ def compose(start: Table, end: Table, commits: Iterable[Sequence[Event]]) -> lis
     inherited = {key for keys in heirs.values() for key in keys}
     for old in start.entries():
         key = _key(old)
-        if (
-            key not in heirs
-            and key not in inherited
-            and (new := end.get(key))
-            and signature(new) == signature(old)
-        ):
+        if key not in heirs and key not in inherited and (new := end.get(key)) and signature(new) == signature(old):
             heirs[key] = (key,)
             inherited.add(key)
 
@@ -122,6 +117,4 @@ def _explained(event: Event, trail: _Trail) -> Event:
             for step in steps
             if step.commit
         ]
-    return event._replace(
-        confidence=round(prod(s.confidence or 1 for s in steps), 2), evidence=tuple(evidence)
-    )
+    return event._replace(confidence=round(prod(s.confidence or 1 for s in steps), 2), evidence=tuple(evidence))

@@ -27,9 +27,7 @@ def moved_slots(event: Event) -> dict[str, tuple[int, int]]:
 
 def breaks_calls(event: Event) -> bool:
     """Whether the builder changes by more than gaining an index."""
-    was, now = (
-        set((builder or "").rstrip(")").split(", ")) for builder in event.fields.get("builder", ("", ""))
-    )
+    was, now = (set((builder or "").rstrip(")").split(", ")) for builder in event.fields.get("builder", ("", "")))
     return bool(was - now) or any(parameter[:1] != "." for parameter in now - was)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import heapq
-import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -99,9 +98,7 @@ def shape_likeness(old: Entry, new: Entry) -> float:
     if isinstance(old, Opcode) and isinstance(new, Opcode):
         if (old.output_size, old.input_sizes) != (new.output_size, new.input_sizes):
             return 0.0
-        pairs = list(
-            zip((old.output_type, *old.input_types), (new.output_type, *new.input_types), strict=False)
-        )
+        pairs = list(zip((old.output_type, *old.input_types), (new.output_type, *new.input_types), strict=False))
         return sum(_type_likeness(*pair) for pair in pairs) / len(pairs)
     ours, theirs = signature(old), signature(new)
     return sum(value == theirs.get(field) for field, value in ours.items()) / len(ours)
@@ -110,18 +107,15 @@ def shape_likeness(old: Entry, new: Entry) -> float:
 def _type_likeness(one: str, other: str) -> float:
     if one == other:
         return 1.0
-    common = os.path.commonprefix([one, other])
-    return 0.9 if common in (one, other) else 0.3 if len(common) >= 3 else 0.0
+    if one.startswith(other) or other.startswith(one):
+        return 0.9
+    return 0.3 if one[:3] == other[:3] else 0.0
 
 
 def _supported(link: Link, alone: bool, evidence: Evidence) -> bool:
     """One sign is never enough: unrelated entries are often alike in one way."""
     stated = link.stated and evidence.says(r"renam|split|merg|combin|unif|replac|->")
-    if (
-        link.likeness < 0.55
-        and not evidence.says("renam")
-        and evidence.subject_says(r"instead of|favou?r of")
-    ):
+    if link.likeness < 0.55 and not evidence.says("renam") and evidence.subject_says(r"instead of|favou?r of"):
         return False  # users move to something else
     if link.swaps:
         return link.likeness >= 0.55 or stated or link.shape == 1 or (alone and link.in_place)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from nirhist.model import KINDS, Entry, Event, Table
+from nirhist.model import KINDS, Entry, Event, Table, with_fields
 
 
 def difference(old: Table, new: Table) -> Iterator[Event]:
-    for kind, was, now in zip(KINDS, old, new, strict=True):
+    for kind in KINDS:
+        was, now = old.of(kind), new.of(kind)
         if was is not now:
             yield from _difference(kind, was, now)
 
@@ -55,8 +56,8 @@ def merged_by_itself(parents: Sequence[Table], bases: Sequence[Table], result: T
 def _merge_entry(base: Entry | None, ours: Entry | None, theirs: Entry | None, result: Entry | None) -> Any:
     if ours is None or theirs is None or result is None:
         return _merge_value(base, ours, theirs, result)
-    columns = zip(base or [object()] * len(ours), ours, theirs, result, strict=True)
-    return ours._make(_merge_value(*column) for column in columns)
+    columns = zip(ours._fields, base or [object()] * len(ours), ours, theirs, result, strict=True)
+    return with_fields(ours, **{field: _merge_value(*values) for field, *values in columns})
 
 
 def _merge_value(base: object, ours: object, theirs: object, result: object) -> object:

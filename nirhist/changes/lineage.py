@@ -48,9 +48,7 @@ def with_lineage(events: Sequence[Event], before: Table, after: Table, context: 
     return in_order(result)
 
 
-def _corrected(
-    fix: Correction, removed: dict[Key, Entry], added: dict[Key, Entry], after: Table
-) -> list[Event]:
+def _corrected(fix: Correction, removed: dict[Key, Entry], added: dict[Key, Entry], after: Table) -> list[Event]:
     before = tuple(entry for entry in removed.values() if entry.name in fix.old)
     if len(before) != len(fix.old):
         if fix.commit is None:
@@ -60,9 +58,7 @@ def _corrected(
     new = tuple((prefix or kind, name) for prefix, _, name in (name.rpartition(":") for name in fix.new))
     pool = "the table then" if fix.type == "replace" else "the names that the commit adds"
     for key in new:
-        if not (
-            key[0] in KINDS and after.get(key) if fix.type == "replace" else key[0] == kind and key in added
-        ):
+        if not (key[0] in KINDS and after.get(key) if fix.type == "replace" else key[0] == kind and key in added):
             raise InputError(f"{fix}: {key[1]} is not among {pool}")
     if fix.type == "remove":
         return [Event(kind, "remove", (entry,)) for entry in before]

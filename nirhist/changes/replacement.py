@@ -108,9 +108,7 @@ def _message(old: Entry, named: dict[str, bool], evidence: Evidence) -> Iterator
         if key[0] != old.kind and not related:
             weight /= 2
         if not evidence.says(_UNUSED) or evidence.says("favou?r of|replac|instead"):
-            yield Sign(
-                key, weight + 0.35 * (len(found) == 1 and redirects), f"the commit message names {key[1]}"
-            )
+            yield Sign(key, weight + 0.35 * (len(found) == 1 and redirects), f"the commit message names {key[1]}")
 
 
 def _part_of_removed(word: str, evidence: Evidence) -> bool:
@@ -151,9 +149,7 @@ class _Family:
             for frame, word in _frames(old.name):
                 for other, name in gaps.get((old.kind, frame), ()):
                     exchanges[word, other][old] = name
-        for (word, other), _ in Counter({pair: len(found) for pair, found in exchanges.items()}).most_common(
-            1
-        ):
+        for (word, other), _ in Counter({pair: len(found) for pair, found in exchanges.items()}).most_common(1):
             found = exchanges[word, other]
             if len(found) >= max(3, 0.6 * len(removed)) and self.evidence.mentions(other):
                 return {old: ((old.kind, name), f"{other} for {word}") for old, name in found.items()}
@@ -169,9 +165,7 @@ class _Family:
             yield Sign(key, weight, f"{old.name} is a variant of {key[1]}, which stays")
         if old in self.twins:
             key, exchange = self.twins[old]
-            yield Sign(
-                key, 1.5, f"{len(self.twins)} removed names have a twin with {exchange}, here {key[1]}"
-            )
+            yield Sign(key, 1.5, f"{len(self.twins)} removed names have a twin with {exchange}, here {key[1]}")
         # An opcode's name begins with its type, and an intrinsic's does not.
         for kind, name in (("intrinsic", old.name[1:]), ("intrinsic", old.name), ("opcode", old.name)):
             if old.kind not in (kind, "index") and (name == old.name or old.name[0] in "fiub"):

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 from nirhist.changes.consequences import moved_slots, source_notes
@@ -32,9 +33,7 @@ _FATES = {
 }
 _CONTEXT_WORDS = 4
 # The long matches are stretches in which no line ends.
-_LINE_END = re.compile(
-    r"for ?\([^;]*;[^;]*;|//[^\n]*|/\*.*?\*(?=/)|= ?\{[^{}]*\}|; |\{ |\} (?!else)|/ (?<=\*/ )"
-)
+_LINE_END = re.compile(r"for ?\([^;]*;[^;]*;|//[^\n]*|/\*.*?\*(?=/)|= ?\{[^{}]*\}|; |\{ |\} (?!else)|/ (?<=\*/ )")
 
 
 def components(count: int) -> str:
@@ -71,9 +70,7 @@ def summary(entry: Entry) -> str:
         return f"({inputs}) -> {operand(entry.output_type, entry.output_size)}"
     sizes = [{0: "n", -1: "any"}.get(size, str(size)) for size in (*entry.srcs, entry.dest or 0)]
     returned = "" if entry.dest is None else f" -> {sizes[-1]}"
-    return f"({', '.join(sizes[:-1])}){returned}" + (
-        f" [{', '.join(entry.indices)}]" if entry.indices else ""
-    )
+    return f"({', '.join(sizes[:-1])}){returned}" + (f" [{', '.join(entry.indices)}]" if entry.indices else "")
 
 
 def shown(value: Any) -> str:
@@ -120,9 +117,7 @@ def field_changes(event: Event) -> Iterator[str]:
         elif field in ("doc", "const_expr", "divergence_rule") and old and new:
             yield f"{field}: {_text_change(old, new)}"
         elif field == "builder" and old and new:
-            was, now = (
-                f"({', '.join(p for p in re.split(', |[()]', b)[1:-1] if p[:1] != '.')})" for b in (old, new)
-            )
+            was, now = (f"({', '.join(p for p in re.split(', |[()]', b)[1:-1] if p[:1] != '.')})" for b in (old, new))
             if was != now:
                 yield f"builder: {was} -> {now}"
             elif event.type == "change" and old.partition("(")[0] != new.partition("(")[0]:
@@ -138,11 +133,15 @@ def _set_change(old: tuple[str, ...], new: tuple[str, ...]) -> str:
     return " ".join([*(f"-{x}" for x in old if x not in new), *(f"+{x}" for x in new if x not in old)])
 
 
+def _shared_start(one: list[str], other: list[str]) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))
+
+
 def _text_change(old: str, new: str) -> str:
     """Both texts, less the long stretches that they share at either end."""
     texts = [old.split(), new.split()]
-    start = max(0, len(os.path.commonprefix(texts)) - _CONTEXT_WORDS)
+    start = max(0, _shared_start(*texts) - _CONTEXT_WORDS)
     tails = [words[start:][::-1] for words in texts]
-    end = max(0, len(os.path.commonprefix(tails)) - _CONTEXT_WORDS)
+    end = max(0, _shared_start(*tails) - _CONTEXT_WORDS)
     cut = (" ".join(words[start : len(words) - end]) for words in texts)
     return " -> ".join(f'"{"... " * bool(start)}{text}{" ..." * bool(end)}"' for text in cut)

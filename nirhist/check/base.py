@@ -13,15 +13,7 @@ from nirhist.history.workspace import Workspace
 from nirhist.model import as_text
 from nirhist.sources.git import Repository, complaint
 
-_MAIN_LINES = (
-    "upstream/HEAD",
-    "upstream/main",
-    "origin/HEAD",
-    "origin/main",
-    "origin/master",
-    "main",
-    "master",
-)
+_MAIN_LINES = ("upstream/HEAD", "upstream/main", "origin/HEAD", "origin/main", "origin/master", "main", "master")
 _FULL_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _DEEPENINGS = (50, 500, 5000)
 
@@ -72,29 +64,23 @@ def _on_github(repository: Repository, head: str, environment: Mapping[str, str]
         target, tip = (request["base"]["sha"], request["head"]["sha"]) if request else (None, None)
         queued, default = (queue or {}).get("base_sha"), event.get("repository", {}).get("default_branch")
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(
-            f"cannot read the event at GITHUB_EVENT_PATH ({error}). Name the base with --base."
-        ) from None
+        raise InputError(f"cannot read the event at GITHUB_EVENT_PATH ({error}). Name the base with --base.") from None
     parents = _parents(repository, head)
     if tip in parents[1:]:
         return Base(_fetched(repository, parents[0]), "the target of the pull request")
     if target and _is_commit(target):
         return Base(_fork_point(repository, head, target), "where the pull request leaves its target")
-    if _is_commit(queued):
+    if queued and _is_commit(queued):
         return Base(_fetched(repository, queued), "the base of the merge queue")
     return _of_push(repository, head, event.get("before"), environment.get("GITHUB_REF_NAME"), default)
 
 
-def _of_push(
-    repository: Repository, head: str, before: str | None, branch: str | None, default: str | None
-) -> Base:
+def _of_push(repository: Repository, head: str, before: str | None, branch: str | None, default: str | None) -> Base:
     if before and _is_commit(before):
         before = _fetched(repository, before)
         return Base(repository.merge_base(before, head) or before, "the commit before the push")
     if default and branch != default:
-        return Base(
-            _fork_point(repository, head, f"refs/heads/{default}"), f"where the branch leaves {default}"
-        )
+        return Base(_fork_point(repository, head, f"refs/heads/{default}"), f"where the branch leaves {default}")
     if parents := _parents(repository, head):
         return Base(_fetched(repository, parents[0]), "the parent, since the pipeline names no base")
     raise NotFoundError("this is the first commit, so there is no base. Name one with --base.")
@@ -107,13 +93,7 @@ def _parents(repository: Repository, commit: str) -> list[str]:
 
 
 def _fetch(repository: Repository, depth: int, *wanted: str) -> None:
-    command = [
-        "fetch",
-        "--no-tags",
-        *[f"--depth={depth}"] * bool(repository.shallow_commits()),
-        "origin",
-        *wanted,
-    ]
+    command = ["fetch", "--no-tags", *[f"--depth={depth}"] * bool(repository.shallow_commits()), "origin", *wanted]
     done = repository.attempt(*command)
     repository.close()  # its reader knows only the objects that there were
     if done.returncode:
@@ -137,9 +117,7 @@ def _fork_point(repository: Repository, head: str, target: str) -> str:
         _fetch(repository, depth, target, head)
         if fork := repository.merge_base("FETCH_HEAD", head):
             return fork
-    raise NotFoundError(
-        f"found no commit in common with {target}. Run `git fetch --unshallow`, or use --base."
-    )
+    raise NotFoundError(f"found no commit in common with {target}. Run `git fetch --unshallow`, or use --base.")
 
 
 def _local(repository: Repository, head: str) -> Base:

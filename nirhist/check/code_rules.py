@@ -9,14 +9,17 @@ from typing import NamedTuple
 from nirhist.check.findings import Finding, finding
 from nirhist.check.story import Story
 from nirhist.csource.layout import openers
+from nirhist.dialects import paths
 from nirhist.dialects.builders import parse_builder
 from nirhist.model import Event, Key, Place
 from nirhist.usage.edition import Builder, Edition, is_core
 from nirhist.usage.mentions import CALL, DEFINITION, DESIGNATOR, PROTOTYPE, RULE, STRING, Mention
+from nirhist.usage.pasting import is_stem
 from nirhist.usage.source import Call, SourceFile
 from nirhist.usage.spellings import candidates, entry_meant, is_builder
 
 _BUILDER_ARGUMENT = re.compile(r"&?(?:\w+(?:->|\.))*n?b(?:ld|uild|uilder)?")
+_OPERAND = re.compile(r"num_components|bit_size|src\d*")
 _RULE_HEAD = re.compile(r"""\(\s*['"][~!]*(\w+)""")
 
 
@@ -38,7 +41,7 @@ class CodeRules:
 
     def __init__(self, before: Edition, after: Edition, story: Story | None) -> None:
         self._before, self._after, self._story = before, after, story
-        self._departures = story.departures if story else {}
+        self._departures, self._causes = (story.departures, story.causes) if story else ({}, {})
 
     def faults(self, file: SourceFile, mentions: Iterable[Mention]) -> Iterator[Fault]:
         """Stale names among these are only suspected. `confirmed` settles them."""
@@ -48,9 +51,7 @@ class CodeRules:
             elif keys := candidates(mention):
                 yield from self._use(file, mention, keys)
 
-    def _use(
-        self, file: SourceFile, mention: Mention, keys: list[Key], user: Key | None = None
-    ) -> Iterator[Fault]:
+    def _use(self, file: SourceFile, mention: Mention, keys: list[Key], user: Key | None = None) -> Iterator[Fault]:
         was, now = (entry_meant(mention, edition.table) for edition in (self._before, self._after))
         departure = self._departures.get(was) if was else None
         # An opcode that became an intrinsic keeps its builder's name.
@@ -65,18 +66,19 @@ class CodeRules:
             return False
         if mention.role in (RULE, STRING):  # a conversion may leave its size to the pattern
             name = mention.word.removeprefix("nir_op_")
-            return "2" in name and any(f"{name}{size}" in self._after.table.opcodes for size in (1, 32))
-        return self._after.defines_nearby(mention.word, file)
+            unsized = "2" in name and any(f"{name}{size}" in self._after.table.opcodes for size in (1, 32))
+            return unsized or name in self._after.aliases(paths.RULE_COMPILER)
+        if mention.word.removeprefix("nir_") in self._after.aliases(paths.BUILDERS):
+            return True
+        return self._after.defines_nearby(mention.word, file) or is_stem(file.code, mention)
 
     def _must_be_an_entry(self, file: SourceFile, mention: Mention) -> bool:
         if mention.role == RULE:
             outer = [*zip(range(2), openers(file.code, mention.start, "("), strict=False)][1:]
             head = _RULE_HEAD.match(file.code, outer[0][1]) if outer else None
             after_string = file.code[mention.start :][:200].partition(",")[2]
-            return bool(head and head[1] in self._after.table.opcodes) or bool(
-                re.match(r"\s*[a-e][,)]", after_string)
-            )
-        if mention.role == STRING or file.path.endswith(".rs") and is_builder(mention.word):
+            return bool(head and head[1] in self._after.table.opcodes) or bool(re.match(r"\s*[a-e][,)]", after_string))
+        if mention.role == STRING or (file.path.endswith(".rs") and is_builder(mention.word)):
             return False
         if not is_builder(mention.word):
             return True
@@ -89,7 +91,7 @@ class CodeRules:
         call = file.call(mention)
         if not call or mention.word in file.definitions:
             return
-        cause = self._story.causes.get(key) if self._story else None
+        cause = self._causes.get(key)
         was, now = (edition.builder(mention.word, key) for edition in (self._before, self._after))
         if now is None:
             generated = parse_builder(getattr(self._after.table.get(key), "builder", None))
@@ -117,6 +119,10 @@ class CodeRules:
             return surplus == 0
         if was is None or len(was.parameters) == len(now.parameters):
             return True
+        dropped = was.parameters[len(now.parameters) :]
+        became_indices = len(dropped) == len(now.indices) and not any(map(_OPERAND.fullmatch, dropped))
+        if became_indices and was.parameters[1 : len(now.parameters)] == now.parameters[1:]:
+            return True
         return call.text not in self._before.file(file.path).text
 
     def _collision(self, file: SourceFile, mention: Mention) -> Iterator[Fault]:
@@ -127,17 +133,13 @@ class CodeRules:
         builder = self._after.builder(word, key)
         if builder and not builder.by_hand and not re.search(rf"#\s*undef\s+{word}\b", file.code):
             detail = f"{word} is defined here, and is also the generated builder of the {key[0]} {key[1]}"
-            yield Fault(
-                "name-collision", key, file, mention, detail, self._story and self._story.causes.get(key)
-            )
+            yield Fault("name-collision", key, file, mention, detail, self._causes.get(key))
 
     def confirmed(self, faults: list[Fault]) -> list[Fault]:
         """Without the names that the tree turns out to define, and with what history knows of the rest."""
         assert self._story
         missing = (f.mention for f in faults if f.rule == "stale-name" or f.instead is not None)
-        defined = self._after.defined_anywhere(
-            {m.word for m in missing if m.role not in (RULE, STRING, DESIGNATOR)}
-        )
+        defined = self._after.defined_anywhere({m.word for m in missing if m.role not in (RULE, STRING, DESIGNATOR)})
         result = []
         for fault in faults:
             if fault.mention.word in defined:

@@ -50,11 +50,10 @@ def is_ignored(path: str, config: Config) -> bool:
     return any(fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*") for pattern in patterns)
 
 
-def judged(
-    found: Iterable[Finding], config: Config, warn_unused: bool
-) -> tuple[list[Finding], list[Finding]]:
+def judged(found: Iterable[Finding], config: Config, warn_unused: bool) -> tuple[list[Finding], list[Finding]]:
     """The findings that stand, worst first, and those that are accepted."""
-    standing, accepted = [], []
+    standing: list[Finding] = []
+    accepted: list[Finding] = []
     unused = dict.fromkeys(config.accept if warn_unused else ())
     for item in found:
         matching = [a for a in config.accept if a.rule == item.rule and fnmatchcase(item.name, a.name)]
@@ -63,9 +62,7 @@ def judged(
         if not is_ignored(item.path, config):
             (accepted if matching else standing).append(item)
     for a in unused:
-        message = (
-            f"the acceptance of {a.name} for {a.rule} matches nothing. Delete it once its change has landed"
-        )
+        message = f"the acceptance of {a.name} for {a.rule} matches nothing. Delete it once its change has landed"
         standing.append(Finding("unused-acceptance", "warning", None, a.name, config.path, a.line, message))
     return _finished(standing, config), _finished(accepted, config)
 
@@ -77,9 +74,5 @@ def _finished(findings: list[Finding], config: Config) -> list[Finding]:
         identity = item.rule, item.kind, item.name, item.path
         seen[identity] += 1
         fingerprint = hashlib.sha256(repr((identity, seen[identity])).encode()).hexdigest()[:32]
-        result.append(
-            item._replace(severity=config.severity.get(item.rule, item.severity), fingerprint=fingerprint)
-        )
-    return sorted(
-        (item for item in result if item.severity != "off"), key=lambda i: SEVERITIES.index(i.severity)
-    )
+        result.append(item._replace(severity=config.severity.get(item.rule, item.severity), fingerprint=fingerprint))
+    return sorted((item for item in result if item.severity != "off"), key=lambda i: SEVERITIES.index(i.severity))

@@ -60,12 +60,8 @@ def _about_code(before: Edition, after: Edition, story: Story, config: Config) -
         words = {fault.mention.word for fault in faults}
         earlier = CodeRules(before, before, None)
         files = map(before.file, sorted({*changed, *(fault.file.path for fault in faults)}))
-        suspects = (
-            file for file in files if any(word.rpartition("_")[2].lstrip(".") in file.text for word in words)
-        )
-        faults = _introduced(
-            faults, [fault for file in suspects for fault in earlier.faults(file, file.mentions)]
-        )
+        suspects = (file for file in files if any(word.rpartition("_")[2].lstrip(".") in file.text for word in words))
+        faults = _introduced(faults, [fault for file in suspects for fault in earlier.faults(file, file.mentions)])
     return map(rules.described, rules.confirmed(faults))
 
 

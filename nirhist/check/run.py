@@ -33,9 +33,7 @@ def check(snapshots: Snapshots, base_spec: str | None, head_spec: str | None, st
     with snapshots:
         story = Story(workspace, _events(snapshots, base, head, config), base.commit)
         findings, accepted = judged(review(snapshots, base, head, story, config), config, warn_unused=True)
-    return Report(
-        base.commit, head.label, findings, accepted, [f"The base is {found.why}."] * bool(found.why)
-    )
+    return Report(base.commit, head.label, findings, accepted, [f"The base is {found.why}."] * bool(found.why))
 
 
 def _head(workspace: Workspace, spec: str | None, staged: bool) -> Tree:

@@ -15,9 +15,7 @@ from nirhist.model import Event, Key
 
 
 class Story:
-    def __init__(
-        self, workspace: Workspace, events: Sequence[Event], at: str, may_crawl: bool = True
-    ) -> None:
+    def __init__(self, workspace: Workspace, events: Sequence[Event], at: str, may_crawl: bool = True) -> None:
         """`at` is the commit whose past is consulted."""
         self._workspace, self._at, self._may_crawl = workspace, at, may_crawl
         self.events = events
@@ -57,9 +55,7 @@ class Story:
         if death.revision not in self._since:
             (parent,) = workspace.store.revisions(workspace.graph.parents[death.revision][:1])
             self._since[death.revision] = diff(workspace, Point(parent.commit.id, parent), lives.point).events
-        return next(
-            (e for e in self._since[death.revision] if e.kind == key[0] and key[1] in e.old), death.event
-        )
+        return next((e for e in self._since[death.revision] if e.kind == key[0] and key[1] in e.old), death.event)
 
     def tell(self, key: Key, event: Event | None) -> str:
         """Why a name cannot be used."""

@@ -28,9 +28,7 @@ def departures(event: Event) -> Iterator[Remark]:
         rule = "index-renamed" if event.kind == "index" else "entry-renamed"
         inferred = " (inferred)" if (event.confidence or 1) < 1 else ""
         for name in event.old:
-            yield Remark(
-                rule, (event.kind, name), f"{event.kind} {name} is {words.fate(event)}{inferred}", event
-            )
+            yield Remark(rule, (event.kind, name), f"{event.kind} {name} is {words.fate(event)}{inferred}", event)
 
 
 def quiet_changes(event: Event, events: Sequence[Event]) -> Iterator[Remark]:
@@ -45,9 +43,7 @@ def quiet_changes(event: Event, events: Sequence[Event]) -> Iterator[Remark]:
     telling = fields.keys() - _IMPLIED_FIELDS
     if None in fields.get("divergence", ()) or "unhandled" in fields.get("divergence", ())[:1]:
         telling.discard("divergence")  # it only gains a class
-    if telling == {"indices"} and any(
-        follows_from(event, cause) for cause in events if cause.kind == "index"
-    ):
+    if telling == {"indices"} and any(follows_from(event, cause) for cause in events if cause.kind == "index"):
         return
     if telling:
         details = (line for line in words.field_changes(event) if not line.startswith("slots:"))

@@ -16,19 +16,13 @@ _INTERRUPTED = 130
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.option(
-    "-C", "repo", envvar="NIRHIST_REPO", metavar="REPO", help="A Mesa clone. [default: the one you are in]"
-)
-@click.option(
-    "--db", envvar="NIRHIST_DB", metavar="FILE", help="The database. [default: one in your cache folder]"
-)
+@click.option("-C", "repo", envvar="NIRHIST_REPO", metavar="REPO", help="A Mesa clone. [default: the one you are in]")
+@click.option("--db", envvar="NIRHIST_DB", metavar="FILE", help="The database. [default: one in your cache folder]")
 @click.option("--config", metavar="FILE", help="The configuration. [default: .nirhist.toml in the clone]")
 @click.option("--no-pager", is_flag=True, help="Never page long output.")
 @click.version_option(package_name="nirhist")
 @click.pass_context
-def nirhist(
-    context: click.Context, repo: str | None, db: str | None, config: str | None, no_pager: bool
-) -> None:
+def nirhist(context: click.Context, repo: str | None, db: str | None, config: str | None, no_pager: bool) -> None:
     """The history of Mesa's NIR intrinsics, indices and opcodes.
 
     REV is anything that git accepts, or a release such as 24.1. NAME is a name as the table or

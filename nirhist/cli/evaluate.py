@@ -22,15 +22,11 @@ def _settings(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> 
 @at_option
 @kind_option
 @click.option("--bits", type=int, metavar="N", help="The bit size of the unsized types. [default: 32]")
-@click.option(
-    "--index", "indices", multiple=True, callback=_settings, metavar="NAME=VALUE", help="Sets an index."
-)
-@click.option(
-    "--memory", multiple=True, callback=_settings, metavar="ADDRESS=VALUE", help="Sets a word of memory."
-)
+@click.option("--index", "indices", multiple=True, callback=_settings, metavar="NAME=VALUE", help="Sets an index.")
+@click.option("--memory", multiple=True, callback=_settings, metavar="ADDRESS=VALUE", help="Sets a word of memory.")
 @format_option()
 @pass_session
-def evaluate(session: Session, name: str, arguments: tuple[str, ...], format_: str, **settings: Any) -> None:
+def evaluate(session: Session, /, name: str, arguments: tuple[str, ...], format_: str, **settings: Any) -> None:
     """Run an opcode or a modelled intrinsic, as it was defined at a revision.
 
     In an ARG, `,` separates components and `/` lanes. Hexadecimal is raw bits.

@@ -65,9 +65,6 @@ fail_on_option = click.option(
     help="Exit 1 for a finding of this severity or worse. [default: error]",
 )
 witness_option = click.option(
-    "--witness",
-    "witnesses",
-    is_flag=True,
-    help="Where folding changed, look for an input whose result differs.",
+    "--witness", "witnesses", is_flag=True, help="Where folding changed, look for an input whose result differs."
 )
 why_option = click.option("--why", is_flag=True, help="Show the evidence for each inference.")

@@ -73,9 +73,7 @@ class ProgressLine:
     def show(cls, message: str) -> None:
         if time.monotonic() - cls._shown_at > _PROGRESS_SECONDS and _is_capable(sys.stderr):
             cls._shown_at = time.monotonic()
-            click.echo(
-                _ERASE_LINE + for_terminal(message)[: _terminal_size().columns - 1], nl=False, err=True
-            )
+            click.echo(_ERASE_LINE + for_terminal(message)[: _terminal_size().columns - 1], nl=False, err=True)
 
     @classmethod
     def erase(cls) -> None:

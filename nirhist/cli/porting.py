@@ -36,9 +36,7 @@ def uses(session: Session, name: str, at: str, kind: str | None, history: bool, 
 
     if history:
         timeline = session.history.use_history(name, at, kind=kind)
-        session.answer(
-            format_, timeline, lambda width: timeline_text(timeline.changes, timeline.notes, width)
-        )
+        session.answer(format_, timeline, lambda width: timeline_text(timeline.changes, timeline.notes, width))
     else:
         found = session.history.uses(name, at, kind=kind)
         session.answer(format_, found, lambda width: uses_text(*found, width))

@@ -30,7 +30,7 @@ from nirhist.model import DIVERGENCE_CLASSES, EVENT_TYPES
 @click.option("--vendor", metavar="SUFFIX", help="Only names that end in this, such as amd.")
 @format_option("csv", "markdown", "c")
 @pass_session
-def table(session: Session, format_: str, **filters: Any) -> None:
+def table(session: Session, /, format_: str, **filters: Any) -> None:
     """List the intrinsics, indices and opcodes at a revision.
 
     \b
@@ -84,7 +84,7 @@ def show(session: Session, name: str, at: str, kind: str | None, format_: str) -
 @why_option
 @format_option()
 @pass_session
-def log(session: Session, format_: str, why: bool, **filters: Any) -> None:
+def log(session: Session, /, format_: str, why: bool, **filters: Any) -> None:
     """List events, newest first, following NAME through its renames.
 
     \b
@@ -140,6 +140,4 @@ def diff(session: Session, start: str, end: str | None, why: bool, witnesses: bo
     ends = split_range(start) if ".." in start and not end else (start, end or "HEAD")
     found = session.history.diff(*ends, witnesses=witnesses)
     markdown = format_ == "markdown"
-    session.answer(
-        format_, found, lambda w: release_notes(found, *ends) if markdown else diff_text(found, w, why)
-    )
+    session.answer(format_, found, lambda w: release_notes(found, *ends) if markdown else diff_text(found, w, why))

@@ -7,14 +7,7 @@ import sys
 import click
 
 from nirhist.cli import output
-from nirhist.cli.options import (
-    Session,
-    fail_on_option,
-    format_option,
-    pass_session,
-    why_option,
-    witness_option,
-)
+from nirhist.cli.options import Session, fail_on_option, format_option, pass_session, why_option, witness_option
 from nirhist.errors import one_of
 from nirhist.rules import RULES, failing
 
@@ -106,9 +99,7 @@ def patch(
 
 
 @click.command()
-@click.argument(
-    "rule", required=False, shell_complete=lambda _, __, typed: [r for r in RULES if r.startswith(typed)]
-)
+@click.argument("rule", required=False, shell_complete=lambda _, __, typed: [r for r in RULES if r.startswith(typed)])
 @format_option()
 @pass_session
 def rules(session: Session, rule: str | None, format_: str) -> None:

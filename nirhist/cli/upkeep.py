@@ -39,9 +39,7 @@ def clone(session: Session, url: str | None, folder: str | None, format_: str) -
     """
     session.history = History.clone(url, folder, session.db, progress=ProgressLine.show)
     status, made = session.history.crawl(), session.history.folder
-    session.answer(
-        format_, {"repository": made, **status._asdict()}, lambda width: status_text(status, width)
-    )
+    session.answer(format_, {"repository": made, **status._asdict()}, lambda width: status_text(status, width))
     tell(f"Next: nirhist -C {made} log -n 20")
 
 

@@ -23,7 +23,8 @@ def live_code(text: str) -> str:
     code = strip_comments(text, strings=True)
     if "if 0" not in code:
         return code
-    pieces, copied, start, depth = [], 0, 0, 0
+    pieces: list[str] = []
+    copied = start = depth = 0
     for directive in _CONDITIONAL.finditer(code):
         word = directive[1]
         if word.startswith("if") and (depth or word != "if"):

@@ -47,7 +47,8 @@ class _Expansion:
         self.budget -= len(code) + 10
         if self.budget < 0 or len(active) > MAX_DEPTH:
             raise UnreadableError("macros expand without end")
-        output, copied = [], 0
+        output: list[str] = []
+        copied = 0
         for word in _WORD.finditer(code):
             macro = self.macros.get(word[1])
             if macro is None or word.start() < copied or macro.name in active:

@@ -6,12 +6,13 @@ Trees are tuples that begin with a tag; a name or a number is a plain string.
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, TypeVar
 
 from nirhist.csource.tokens import tokenize
 from nirhist.errors import UnreadableError
 
 Tree = Any
+_Parsed = TypeVar("_Parsed")
 
 MAX_DEPTH = 60
 _LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %")
@@ -90,7 +91,7 @@ class _Parser:
             self.accept("*")
         return self.ended_by(";", [("do", self.expression())])
 
-    def ended_by(self, token: str, tree: Tree) -> Tree:
+    def ended_by(self, token: str, tree: _Parsed) -> _Parsed:
         self.take(token)
         return tree
 

@@ -74,9 +74,7 @@ class _Run:
                     pass
                 case ("do", ("assign", "=" | "|=" | "&=" as symbol, str(name), source)):
                     value, old = self.value(source, values), values.get(name, name)
-                    values[name] = (
-                        value if symbol == "=" else (either if symbol == "|=" else both)(old, value)
-                    )
+                    values[name] = value if symbol == "=" else (either if symbol == "|=" else both)(old, value)
                 case ("if", test, then, otherwise) if _leaves(then + otherwise):
                     rest = statements[position + 1 :]
                     return self._branch(test, then + rest, otherwise + rest, values)
@@ -135,9 +133,7 @@ class _Run:
             case ("unary", "!", inner):
                 return negation(self.value(inner, values))
             case ("binary", "||" | "&&" as symbol, left, right):
-                return (either if symbol == "||" else both)(
-                    self.value(left, values), self.value(right, values)
-                )
+                return (either if symbol == "||" else both)(self.value(left, values), self.value(right, values))
             case ("?", *parts):
                 return self._choose(*(self.value(part, values) for part in parts))
             case ("binary", "!=", ("binary", "&", _, _) as bits, "0"):

@@ -54,11 +54,7 @@ def read_scheme(generator: str) -> Scheme:
         intrinsics = "all"
     else:
         intrinsics = "unknown" if "INTR_OPCODES" in generator and "sysval" not in generator else "sysvals"
-    marks = {
-        "index": "indices[0]",
-        "num_components": "unsigned num_components",
-        "bit_size": "unsigned bit_size",
-    }
+    marks = {"index": "indices[0]", "num_components": "unsigned num_components", "bit_size": "unsigned bit_size"}
     return Scheme(
         opcodes=True,
         opcodes_left_out=left_out[1] if left_out else None,

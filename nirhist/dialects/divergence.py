@@ -127,9 +127,7 @@ def _overrides(code: str, variable: str) -> tuple[Override, ...]:
     overrides = []
     for statement in statements:
         match statement:
-            case ("if", test, [("do", ("assign", "=", name, "true" | "false" as value))], []) if (
-                name == variable
-            ):
+            case ("if", test, [("do", ("assign", "=", name, "true" | "false" as value))], []) if name == variable:
                 try:
                     overrides.append(_override(test, "divergent" if value == "true" else "uniform"))
                 except UnreadableError:

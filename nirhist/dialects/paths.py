@@ -17,6 +17,7 @@ OPCODES = _anywhere("nir_opcodes.py", "nir_opcodes.h")
 DIVERGENCE = _anywhere("nir_divergence_analysis.c")[:1]
 BUILDERS = _anywhere("nir_builder_opcodes_h.py")
 ALGEBRAIC = _anywhere("nir_opt_algebraic.py")
+RULE_COMPILER = _anywhere("nir_algebraic.py")
 VERSION = "VERSION"
 
 TABLE_FILES = (*INTRINSICS, *OPCODES, *DIVERGENCE, *BUILDERS)

@@ -29,9 +29,7 @@ class Sandbox:
         if self._pool is None:
             pool = monty.Monty(max_processes=1, request_timeout=4 * MAX_SECONDS)
             self._pool = self._resources.enter_context(pool)
-        limits = monty.ResourceLimits(
-            max_feed_duration_secs=MAX_SECONDS, max_memory=MAX_MEMORY, max_total_sleep_secs=0
-        )
+        limits = monty.ResourceLimits(max_feed_duration_secs=MAX_SECONDS, max_memory=MAX_MEMORY, max_total_sleep_secs=0)
         try:
             with self._pool.checkout(limits=limits) as session:
                 return session.feed_run("\n".join(program), print_callback=monty.CollectString())

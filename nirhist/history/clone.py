@@ -15,9 +15,7 @@ def clone(url: str | None, folder: str | None, progress: Progress) -> str:
     url = url or UPSTREAM
     folder = folder or os.path.basename(url.rstrip("/").removesuffix(".git").rstrip("/")) or "mesa"
     if os.path.exists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
-        raise InputError(
-            f"{folder} is in the way. Name another folder, or use it with `nirhist -C {folder} crawl`."
-        )
+        raise InputError(f"{folder} is in the way. Name another folder, or use it with `nirhist -C {folder} crawl`.")
     progress(f"Cloning {url}")
     done = run_git("clone", "--filter=blob:none", "--no-checkout", "--", url, folder)
     if done.returncode:

@@ -18,9 +18,7 @@ from nirhist.store.reading import Store
 from nirhist.store.writing import Writer
 
 
-def crawl(
-    repository: Repository, store: Store, config: Config, tips: Mapping[str, str], progress: Progress
-) -> int:
+def crawl(repository: Repository, store: Store, config: Config, tips: Mapping[str, str], progress: Progress) -> int:
     """`tips` has a commit for each name. Gives the number of revisions that were new."""
     with store.database.writing():
         writer = Writer(store)
@@ -92,9 +90,7 @@ def _update_releases(repository: Repository, store: Store, writer: Writer) -> No
         return {ids[commit] for commit in used[span] if commit in ids}
 
     stored = store.releases()
-    releases, cuts = assign_releases(
-        {id_: version for id_, version, _ in stored}, Graph(store.parents()), missed
-    )
+    releases, cuts = assign_releases({id_: version for id_, version, _ in stored}, Graph(store.parents()), missed)
     writer.set_releases({id_: releases[id_] for id_, _, release in stored if releases[id_] != release})
     writer.set_setting("after_branch_points", used)
     writer.set_setting("release_cuts", {release: commits[cut] for release, cut in cuts.items()})

@@ -25,7 +25,5 @@ def diff(workspace: Workspace, start: Point, end: Point) -> Diff:
     forth = by_revision(store.events_in(done, changes=False))
     events = compose(workspace.table(start), workspace.table(end), [*reversed(back), *forth])
     last_changed = store.last_changes(undone) | store.last_changes(done)
-    credited = [
-        event if event.commit else event._replace(commit=last_changed.get(event.key)) for event in events
-    ]
+    credited = [event if event.commit else event._replace(commit=last_changed.get(event.key)) for event in events]
     return Diff(start.commit, end.commit, credited)

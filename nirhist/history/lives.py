@@ -69,12 +69,12 @@ class Lives:
         """The names that a user means."""
         spelled = [key for key in keys_spelled(typed) if kind in (None, key[0])]
         if set(typed) & set("*?["):
-            known = self._store.keys()
+            known = self._store.known_names()
             found = [k for k in known if any(k[0] == of and fnmatchcase(k[1], glob) for of, glob in spelled)]
         else:
-            found = list(self._store.keys({name for _, name in spelled}).intersection(spelled))
+            found = list(self._store.known_names({name for _, name in spelled}).intersection(spelled))
         if not found:
-            names = {name for of, name in self._store.keys() if kind in (None, of)}
+            names = {name for of, name in self._store.known_names() if kind in (None, of)}
             hint = did_you_mean(spelled[0][1] if spelled else typed, names) or " See `nirhist table`."
             raise NotFoundError(f"no {kind or 'intrinsic, index or opcode'} is called {typed}.{hint}")
         return sorted(found, key=lambda key: (KINDS.index(key[0]), key[1]))
@@ -110,9 +110,7 @@ class Lives:
     def namesakes(self, life: Life) -> Iterator[Namesake]:
         for other in self.of(life.key):
             if other is not life:
-                born, gone = (
-                    r and r.event.commit for r in (other.birth(self.scope), other.death(self.scope))
-                )
+                born, gone = (r and r.event.commit for r in (other.birth(self.scope), other.death(self.scope)))
                 at = born.id[:11] if born else f"{gone.id[:11]}^" if gone else "HEAD"
                 yield Namesake(*life.key, born, gone, at)
 

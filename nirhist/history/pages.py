@@ -34,9 +34,7 @@ class Page(NamedTuple):
     """Whether `eval` can run it, in words."""
 
 
-def last_forms(
-    lives: Lives, table: Table, name: str, kind: str | None
-) -> list[tuple[Life, Entry, Recorded | None]]:
+def last_forms(lives: Lives, table: Table, name: str, kind: str | None) -> list[tuple[Life, Entry, Recorded | None]]:
     """Each entry that `name` means, with its end if it has met one. Those yet to come are left out."""
     candidates = [lives.current(key) for key in lives.find(name, kind)]
     found = []
@@ -49,9 +47,7 @@ def last_forms(
         birth = candidates[0].birth(lives.scope)
         commit = birth.event.commit if birth else None
         hint = f"It arrives in {commit.id[:11]} ({commit.date})" if commit else "It is on another branch"
-        raise NotFoundError(
-            f"{name} does not exist at {lives.point.commit[:11]}. {hint}: pick that with --at."
-        )
+        raise NotFoundError(f"{name} does not exist at {lives.point.commit[:11]}. {hint}: pick that with --at.")
     return found
 
 
@@ -75,11 +71,7 @@ def show(workspace: Workspace, name: str, at: str, kind: str | None) -> list[Pag
 
     @cache
     def text_of(path: str) -> str:
-        return (
-            ""
-            if workspace.database_only
-            else as_source(workspace.repository.run("cat-file", "blob", files[path]))
-        )
+        return "" if workspace.database_only else as_source(workspace.repository.run("cat-file", "blob", files[path]))
 
     def place_of(entry: Entry) -> Place | None:
         path = paths.defining_file(entry.kind, files)

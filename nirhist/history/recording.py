@@ -22,9 +22,7 @@ CHECKPOINT_EVERY = 50
 
 
 class Recorder:
-    def __init__(
-        self, store: Store, writer: Writer, diffs: DiffQueue, config: Config, boundaries: set[str]
-    ) -> None:
+    def __init__(self, store: Store, writer: Writer, diffs: DiffQueue, config: Config, boundaries: set[str]) -> None:
         self._store, self._writer, self._diffs = store, writer, diffs
         self._config, self._boundaries = config, boundaries
         self._graph = Graph(store.parents())
@@ -56,9 +54,7 @@ class Recorder:
         parents = list(dict.fromkeys(ids[parent] for parent in node.parents if parent in ids))
         files = {path: blob for path, blob in node.files.items() if path != paths.VERSION}
         boundary = node.commit.id in self._boundaries
-        revision = self._writer.add_revision(
-            node.commit, parents, files, item.version, item.problem, boundary
-        )
+        revision = self._writer.add_revision(node.commit, parents, files, item.version, item.problem, boundary)
         ids[node.commit.id] = revision
         self._graph.parents[revision] = parents
         self._bases[revision] = [self._graph.merge_base(parents[0], other) for other in parents[1:]]

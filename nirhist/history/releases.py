@@ -43,11 +43,7 @@ def release_order(release: str) -> list[int]:
 def branch_evidence(release: str, refs: Mapping[str, str]) -> str | None:
     """A commit that has exactly the main-line commits that the release has."""
     stable = re.compile(rf"refs/(heads|remotes/[^/]+)/{re.escape(release)}")
-    names = (
-        f"refs/tags/{release}-branchpoint",
-        f"refs/tags/mesa-{release}.0",
-        *filter(stable.fullmatch, refs),
-    )
+    names = (f"refs/tags/{release}-branchpoint", f"refs/tags/mesa-{release}.0", *filter(stable.fullmatch, refs))
     return next((refs[name] for name in names if name in refs), None)
 
 

@@ -53,9 +53,7 @@ class Snapshots:
             raise NotFoundError(
                 f"there is no NIR table in {tree.label}. Name a Mesa clone with -C, or another revision."
             )
-        self._uncommitted |= {
-            blob: tree.edits[path] or b"" for path, blob in files.items() if path in tree.edits
-        }
+        self._uncommitted |= {blob: tree.edits[path] or b"" for path, blob in files.items() if path in tree.edits}
         try:
             return self.table_of(files)
         except UnreadableError as error:
@@ -83,9 +81,7 @@ class Snapshots:
         defining = {kind: path for kind, _ in keys if (path := paths.defining_file(kind, files))}
         texts = {path: as_source(tree.read(path) or b"") for path in defining.values()}
         return {
-            key: Place(path, line_of(statements[key], texts[path]))
-            for key in keys
-            if (path := defining.get(key[0]))
+            key: Place(path, line_of(statements[key], texts[path])) for key in keys if (path := defining.get(key[0]))
         }
 
     def events(self, base: Tree, head: Tree, message: str, config: Config, commit: str | None) -> list[Event]:

@@ -52,9 +52,7 @@ class TableFilter(NamedTuple):
         def passes(entry: Entry) -> bool:
             if self.kind not in (None, entry.kind) or not entry.name.lower().endswith(suffix):
                 return False
-            if globs and not any(
-                kind == entry.kind and fnmatchcase(entry.name, glob) for kind, glob in globs
-            ):
+            if globs and not any(kind == entry.kind and fnmatchcase(entry.name, glob) for kind, glob in globs):
                 return False
             if isinstance(entry, Intrinsic):
                 has_all = indices.issubset(entry.indices) and flags.issubset(entry.flags)

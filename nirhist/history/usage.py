@@ -43,9 +43,7 @@ def use_history(workspace: Workspace, name: str, at: str, kind: str | None) -> U
     lives = Lives(workspace, at)
     keys = [key for key in lives.find(name, kind) if key[0] != "index"]
     if not keys:
-        raise InputError(
-            f"{name} is an index, and only intrinsics and opcodes have a history of uses. Drop --history."
-        )
+        raise InputError(f"{name} is an index, and only intrinsics and opcodes have a history of uses. Drop --history.")
     tree = Tree(workspace.repository, lives.point.commit)
     later = _commits_indexed_after(workspace, tree.commit, lives.past)
     options = lowering_options(tree, (name for kind, name in keys if kind == "opcode"))
@@ -65,12 +63,7 @@ def _commits_indexed_after(workspace: Workspace, commit: str, past: set[int]) ->
         return set()
     from nirhist.usage.indexing import extend_index, first_parents
 
-    if (
-        ends
-        and ends[0] == root
-        and repository.resolve(ends[1])
-        and not first_parents(repository, commit, ends[1])
-    ):
+    if ends and ends[0] == root and repository.resolve(ends[1]) and not first_parents(repository, commit, ends[1]):
         return set(first_parents(repository, ends[1], commit))
     extend_index(repository, store, root, commit, workspace.progress)
     return set()

@@ -93,16 +93,12 @@ class Workspace:
         if commit is not None:
             return commit
         if self.database_only:
-            hint = (
-                did_you_mean(spec, self.store.tips()) or " Name the repository with -C to reach any commit."
-            )
+            hint = did_you_mean(spec, self.store.tips()) or " Name the repository with -C to reach any commit."
             raise NotFoundError(f"{spec} is not in the database.{hint}")
         if spec == "HEAD":
             raise NotFoundError(f"{self.repository.folder} has no commits. Name a Mesa clone with -C.")
         refs = [re.sub(r"refs/\w+/", "", name) for name in self.repository.refs()]
-        shallow = " This clone is shallow: try `git fetch --unshallow`." * bool(
-            self.repository.shallow_commits()
-        )
+        shallow = " This clone is shallow: try `git fetch --unshallow`." * bool(self.repository.shallow_commits())
         hint = did_you_mean(spec, refs) or shallow or " Check the spelling, or run `git fetch`."
         raise NotFoundError(f"unknown revision {spec}.{hint}")
 
@@ -123,9 +119,7 @@ class Workspace:
         head = self.locate("HEAD")
         known = {head.revision.commit.release: head.commit} | (self.store.setting("release_cuts") or {})
         if release not in known:
-            listed = ", ".join(
-                name for name in self.store.setting("release_cuts") or () if name.count(".") == 1
-            )
+            listed = ", ".join(name for name in self.store.setting("release_cuts") or () if name.count(".") == 1)
             raise NotFoundError(f"{release} is no release in this history. It has: {listed or 'none'}.")
         return str(known[release])
 
@@ -161,9 +155,7 @@ class Workspace:
 
     def table(self, point: Point) -> Table:
         if problem := point.revision.problem:
-            raise UnreadableError(
-                f"the table at {point.commit[:11]} is unreadable: {problem}. Pick another revision."
-            )
+            raise UnreadableError(f"the table at {point.commit[:11]} is unreadable: {problem}. Pick another revision.")
         return table_at(self.store, point.revision.id)
 
     def gaps(self, revisions: set[int]) -> list[str]:
@@ -175,9 +167,7 @@ class Workspace:
         ]
         unreadable = [r.commit.id[:11] for r in self.store.unreadable() if r.id in revisions]
         listed = ", ".join(unreadable[:5]) + ", ..." * (len(unreadable) > 5)
-        return shallow + [f"Unreadable at {listed}: the next readable commit has those changes."] * bool(
-            listed
-        )
+        return shallow + [f"Unreadable at {listed}: the next readable commit has those changes."] * bool(listed)
 
     def close(self) -> None:
         if "repository" in self.__dict__:

@@ -32,9 +32,7 @@ def readings(hunk: Hunk, old: Sequence[str], new: Sequence[str] | None = None) -
 
 
 class _Search:
-    def __init__(
-        self, words: list[str], old: Sequence[str], new: Sequence[str] | None, new_count: int
-    ) -> None:
+    def __init__(self, words: list[str], old: Sequence[str], new: Sequence[str] | None, new_count: int) -> None:
         self.words, self.old, self.new, self.new_count = words, old, new, new_count
         self.dead_ends: set[_State] = set()
         self.steps = 0

@@ -34,13 +34,9 @@ def applied(patch: Patch, base: Tree) -> Applied:
         diff = _with_real_paths(diff, tree)
         old = tree.read(diff.old_path) if diff.old_path else b""
         if old is None:
-            raise diff.origin.error(
-                f"the patch does not apply: {base.label} has no {diff.old_path}. {_ADVICE}"
-            )
+            raise diff.origin.error(f"the patch does not apply: {base.label} has no {diff.old_path}. {_ADVICE}")
         if diff.old_path is None and tree.read(diff.name) is not None:
-            raise diff.origin.error(
-                f"the patch does not apply: {base.label} has {diff.name} already. {_ADVICE}"
-            )
+            raise diff.origin.error(f"the patch does not apply: {base.label} has {diff.name} already. {_ADVICE}")
         new = _patched(diff, old, tree, notes)
         if diff.old_path and not diff.copied:
             edits[diff.old_path] = None
@@ -51,13 +47,7 @@ def applied(patch: Patch, base: Tree) -> Applied:
 
 def _with_real_paths(diff: FileDiff, tree: Tree) -> FileDiff:
     """`diff -u` leads with whatever the two folders were called, and may compare with `NAME.orig`."""
-    if (
-        not diff.old_path
-        or not diff.path
-        or diff.old_blob
-        or not diff.hunks
-        or tree.read(diff.old_path) is not None
-    ):
+    if not diff.old_path or not diff.path or diff.old_blob or not diff.hunks or tree.read(diff.old_path) is not None:
         return diff
     parts = [part for part in diff.path.split("/") if part not in ("", ".", "..")]
     tails = ("/".join(parts[start:]) for start in range(len(parts)))
@@ -74,9 +64,7 @@ def find_blob(repository: Repository, prefix: str | None) -> bytes | None:
 
 
 def _patched(diff: FileDiff, old: bytes, tree: Tree, notes: list[str]) -> bytes:
-    is_original = not diff.old_path or bool(
-        diff.old_blob and blob_id(old, tree.commit).startswith(diff.old_blob)
-    )
+    is_original = not diff.old_path or bool(diff.old_blob and blob_id(old, tree.commit).startswith(diff.old_blob))
     expected = find_blob(tree.repository, diff.blob)
     hunks = diff.hunks
     if diff.is_collapsed:
@@ -84,9 +72,7 @@ def _patched(diff: FileDiff, old: bytes, tree: Tree, notes: list[str]) -> bytes:
         hunks, certain = recovered(diff, original or old, None if original is None else expected, tree.commit)
         if not certain:
             if diff.name.endswith(".py"):
-                raise diff.origin.error(
-                    f"{diff.name} has lost its indentation, and has no blob id to confirm a guess."
-                )
+                raise diff.origin.error(f"{diff.name} has lost its indentation, and has no blob id to confirm a guess.")
             notes.append(f"The white space of the lines added to {diff.name} is inferred.")
     lines = _with_hunks(lines_of(old), hunks, diff.name, tree.label, is_original, notes)
     if is_original and expected is not None:
@@ -102,9 +88,7 @@ def _patched(diff: FileDiff, old: bytes, tree: Tree, notes: list[str]) -> bytes:
     return "\n".join(lines + [""] * (not hunks or not hunks[-1].bare_end)).encode()
 
 
-def _with_hunks(
-    lines: list[str], hunks: list[Hunk], path: str, base: str, exact: bool, notes: list[str]
-) -> list[str]:
+def _with_hunks(lines: list[str], hunks: list[Hunk], path: str, base: str, exact: bool, notes: list[str]) -> list[str]:
     bare = [*map(squeezed, lines)]
     places = defaultdict(list)
     for number, text in enumerate(bare):
@@ -116,14 +100,10 @@ def _with_hunks(
         expected = hunk.old_index + drift
         rarest = min(range(len(wanted)), key=lambda offset: len(places[wanted[offset]]), default=None)
         starts = [expected] if rarest is None else [number - rarest for number in places[wanted[rarest]]]
-        by_distance = sorted(
-            (s for s in starts if copied <= s <= len(lines)), key=lambda s: abs(s - expected)
-        )
+        by_distance = sorted((s for s in starts if copied <= s <= len(lines)), key=lambda s: abs(s - expected))
         start = next((s for s in by_distance if bare[s : s + len(wanted)] == wanted), None)
         if start is None:
-            raise hunk.origin.error(
-                f"the patch does not apply: {path} in {base} lacks this hunk's lines. {_ADVICE}"
-            )
+            raise hunk.origin.error(f"the patch does not apply: {path} in {base} lacks this hunk's lines. {_ADVICE}")
         if not wanted and lines and not exact:
             notes.append(f"A hunk with no context was placed in {path} by its line number alone.")
         result += lines[copied:start]

@@ -8,9 +8,7 @@ from collections.abc import Iterator
 from nirhist.patches.model import FileDiff, Hunk, Origin
 from nirhist.patches.unified import HUNK_HEADER, file_diff, numbers
 
-COLLAPSED_FILE = re.compile(
-    r"diff --git \S+ \S+ (?:index|new file mode|deleted file mode|old mode|similarity|---) "
-)
+COLLAPSED_FILE = re.compile(r"diff --git \S+ \S+ (?:index|new file mode|deleted file mode|old mode|similarity|---) ")
 
 _FIELD = re.compile(r"(index|(?:new|deleted) file mode|(?:rename|copy) (?:from|to)|---|\+\+\+) (\S+)")
 
@@ -34,11 +32,6 @@ def collapsed_diffs(origin: Origin, text: str) -> Iterator[FileDiff]:
             for a, b, c, d in [numbers(header)]
         ]
         fields = dict(_FIELD.findall(lead))
-        if (
-            not hunks
-            and fields.keys() <= {"index", "---", "+++"}
-            and "mode " not in lead
-            and "inary" not in lead
-        ):
+        if not hunks and fields.keys() <= {"index", "---", "+++"} and "mode " not in lead and "inary" not in lead:
             raise origin.error("the diff of a file has no hunk: the patch is cut short. Copy it again.")
         yield file_diff(origin, " ".join(lead.split()[:4]), fields, hunks)

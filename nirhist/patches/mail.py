@@ -14,7 +14,8 @@ from nirhist.patches.model import Line
 
 # A body line may start with "From " too, so a real separator needs its date and a header after it.
 _SEPARATOR = re.compile(
-    r"^(?:From \S+(?: at \S+)? +\w{3} \w{3} +\d+ [\d:]+ [^\n]*\n(?=[\w-]+:)|commit [0-9a-f]{7,64}\b[^\n]*\n(?=Author:|Merge:))",
+    r"^(?:From \S+(?: at \S+)? +\w{3} \w{3} +\d+ [\d:]+ [^\n]*\n(?=[\w-]+:)"
+    r"|commit [0-9a-f]{7,64}\b[^\n]*\n(?=Author:|Merge:))",
     re.MULTILINE,
 )
 _HEADERS = re.compile(r"\s*(?:From [^\n]*\n)?(?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*+)++\n")
@@ -49,18 +50,12 @@ def _message(text: str, first_line: int) -> Message:
     header, subject = (headers[0] if headers else ""), None
     if re.search(r"^(?:Subject|Content-[\w-]+):", header, re.MULTILINE | re.IGNORECASE):
         encoded = _ENCODED.search(header)
-        mail = email.message_from_bytes(
-            (text if encoded else header).lstrip().encode(), policy=email.policy.default
-        )
-        subject = re.sub(
-            r"^(?:\s*(?:\[[^]]*\]|Re:|Fwd?:))*\s*", "", " ".join(str(mail["subject"] or "").split())
-        )
+        mail = email.message_from_bytes((text if encoded else header).lstrip().encode(), policy=email.policy.default)
+        subject = re.sub(r"^(?:\s*(?:\[[^]]*\]|Re:|Fwd?:))*\s*", "", " ".join(str(mail["subject"] or "").split()))
         text, first_line = text[len(header) :], first_line + header.count("\n")
         if encoded:
             parts = (part for part in mail.walk() if part.get_content_type() != "text/html")
             payloads = (part.get_payload(decode=True) for part in parts)
-            text = _cleaned(
-                "\n".join(as_saved_text(payload) for payload in payloads if isinstance(payload, bytes))
-            )
+            text = _cleaned("\n".join(as_saved_text(payload) for payload in payloads if isinstance(payload, bytes)))
     lines = text.removesuffix("\n").split("\n")
     return Message(subject, header, [Line(*numbered) for numbered in enumerate(lines, first_line)])

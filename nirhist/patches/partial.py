@@ -31,9 +31,7 @@ def partial_events(patch: Patch) -> tuple[list[PartialEvent], list[str]]:
     """The events of statements that spell their name, and the changed table lines that prove nothing."""
     declared: dict[str, dict[Key, str]] = {"-": {}, "+": {}}
     unproven = []
-    for mark, text in (
-        line for diff in patch.files if diff.name in paths.TABLE_FILES for line in _changed(diff)
-    ):
+    for mark, text in (line for diff in patch.files if diff.name in paths.TABLE_FILES for line in _changed(diff)):
         matches = ((kind, pattern.match(text)) for kind, pattern in _DECLARATIONS)
         if key := next(((kind, found[found.lastindex or 0]) for kind, found in matches if found), None):
             declared[mark][key[0], key[1].upper() if key[0] == "index" else key[1]] = text
@@ -44,9 +42,7 @@ def partial_events(patch: Patch) -> tuple[list[PartialEvent], list[str]]:
         was, now = declared["-"].get(key), declared["+"].get(key)
         if squeezed(was or "") != squeezed(now or ""):
             type_ = "change" if was and now else "add" if now else "remove"
-            events.append(
-                PartialEvent(key[0], type_, [key[1]] * bool(was), [key[1]] * bool(now), now or was or "")
-            )
+            events.append(PartialEvent(key[0], type_, [key[1]] * bool(was), [key[1]] * bool(now), now or was or ""))
     return events, unproven
 
 

@@ -18,9 +18,7 @@ MAX_BYTES = 64 * 1024 * 1024
 Input = str | os.PathLike[str] | BinaryIO
 
 _DIFF_START = re.compile(r"([ \t>|]*)(?:diff --(?:git|cc|combined) |(--- )\S|@@+ -\d)")
-_COMMIT = re.compile(
-    r"(?:^From|^commit|(?<![\w-])Commit:|^Gitweb:.*[/=]|/commit/\?id=)[ \t]*([0-9a-f]{7,64})\b", re.M
-)
+_COMMIT = re.compile(r"(?:^From|^commit|(?<![\w-])Commit:|^Gitweb:.*[/=]|/commit/\?id=)[ \t]*([0-9a-f]{7,64})\b", re.M)
 _BASE_COMMIT = re.compile(r"\bbase-commit: *([0-9a-f]{7,64})\b")
 _FIELD = re.compile(r"(?:commit|Author|Date|AuthorDate|Commit|CommitDate|Merge|Module|Branch|URL)\b:?\s")
 _COLLAPSED_SUBJECT = re.compile(
@@ -33,9 +31,7 @@ def read_patches(inputs: Sequence[Input]) -> list[Patch]:
     for source in inputs:
         found = [patch for name, content in _contents(source) for patch in _patches(name, content)]
         if not found:
-            raise Origin(_name(source), 1).error(
-                "there is no diff in it. Give the output of `git diff`, or a mail."
-            )
+            raise Origin(_name(source), 1).error("there is no diff in it. Give the output of `git diff`, or a mail.")
         patches += found
     return patches
 
@@ -104,9 +100,7 @@ def _patch(file: str, message: Message) -> Patch | None:
     base = next(filter(None, (_BASE_COMMIT.search(line.text) for line in reversed(lines))), None)
     subject = message.subject or _subject(prose) or os.path.basename(file)
     body = re.split(r"^---$", text, maxsplit=1, flags=re.MULTILINE)[0]
-    return Patch(
-        files[0].origin, subject, f"{subject}\n\n{body}", commit and commit[1], base and base[1], files
-    )
+    return Patch(files[0].origin, subject, f"{subject}\n\n{body}", commit and commit[1], base and base[1], files)
 
 
 def _find_diff(lines: list[Line]) -> tuple[int, str] | None:
@@ -143,6 +137,4 @@ def _subject(prose: list[str]) -> str | None:
         return collapsed[1]
     dated = next((at for at, line in enumerate(prose) if line.startswith("Date:")), -1)
     lines = (line.strip() for line in prose[dated + 1 :])
-    return next(
-        (line for line in lines if line and not _FIELD.match(line) and (dated >= 0 or ": " in line)), None
-    )
+    return next((line for line in lines if line and not _FIELD.match(line) and (dated >= 0 or ": " in line)), None)

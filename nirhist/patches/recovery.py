@@ -53,15 +53,13 @@ def _readings(hunk: Hunk, old: list[str], new: list[str] | None) -> list[Reading
         pass
     if not found:
         raise hunk.origin.error(
-            f"the hunk at -{hunk.old_start} has lost its line ends, and is cut short or does not fit its file. {_ADVICE}"
+            f"the hunk at -{hunk.old_start} has lost its line ends, and is cut short or does not fit. {_ADVICE}"
         )
     return found
 
 
 def _as_hunks(diff: FileDiff, chosen: list[Reading]) -> list[Hunk]:
-    return [
-        hunk._replace(lines=lines, collapsed=None) for hunk, lines in zip(diff.hunks, chosen, strict=True)
-    ]
+    return [hunk._replace(lines=lines, collapsed=None) for hunk, lines in zip(diff.hunks, chosen, strict=True)]
 
 
 def _combinations(options: list[list[Reading]]) -> Iterator[list[Reading]]:

@@ -14,6 +14,8 @@ from nirhist.patches.model import squeezed
 _GAP = re.compile(r"\s+")
 _MAX_INDENT = 48
 
+_Picks = tuple[tuple[int, int], ...]
+
 
 class Speller:
     """Offers, for a line with single spaces, the ways in which it may have been written."""
@@ -87,11 +89,7 @@ def spellings(speller: Speller, reading: Reading) -> Iterator[list[str]]:
     choices: list[tuple[int, list[tuple[int, str]]]] = []
     for position, (mark, text) in enumerate(reading):
         if mark == "+":
-            near = [
-                old
-                for sign, old in reading[max(0, position - 40) : position + 6]
-                if sign != "+" and old.strip()
-            ]
+            near = [old for sign, old in reading[max(0, position - 40) : position + 6] if sign != "+" and old.strip()]
             choices.append((len(lines), speller.options(text, lines, near or neighbours[:20])))
             lines.append(choices[-1][1][0][1])
         elif mark == " ":
@@ -103,13 +101,11 @@ def spellings(speller: Speller, reading: Reading) -> Iterator[list[str]]:
         yield spelled
 
 
-def cheapest_first(costs: list[list[int]]) -> Iterator[tuple[tuple[int, int], ...]]:
+def cheapest_first(costs: list[list[int]]) -> Iterator[_Picks]:
     """Every combination of options by rising cost, each as its departures from the first options."""
-    order = sorted(
-        (which for which, listed in enumerate(costs) if len(listed) > 1), key=lambda w: costs[w][1]
-    )
+    order = sorted((which for which, listed in enumerate(costs) if len(listed) > 1), key=lambda w: costs[w][1])
     yield ()
-    heap = [(costs[order[0]][1], ((0, 1),))] if order else []
+    heap: list[tuple[int, _Picks]] = [(costs[order[0]][1], ((0, 1),))] if order else []
     while heap:
         total, picks = heapq.heappop(heap)
         yield tuple((order[place], rank) for place, rank in picks)

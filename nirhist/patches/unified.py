@@ -41,9 +41,7 @@ def file_diffs(file: str, lines: list[Line]) -> Iterator[FileDiff]:
             diff, at = _file_diff(file, lines, at)
             yield diff
         elif HUNK_HEADER.match(lines[at].text):
-            raise origin.error(
-                f"this hunk belongs to no file: text interrupts the diff before it. {_WRAPPED}"
-            )
+            raise origin.error(f"this hunk belongs to no file: text interrupts the diff before it. {_WRAPPED}")
         else:
             at += 1
 
@@ -67,9 +65,7 @@ def _file_diff(file: str, lines: list[Line], at: int) -> tuple[FileDiff, int]:
         hunk, at = _hunk(file, lines, ahead)
         hunks.append(hunk)
     if not hunks and ("---" in fields or fields.keys() <= {"index"}):
-        raise origin.error(
-            "the diff of this file has no hunk: the patch is cut short or damaged. Copy it again."
-        )
+        raise origin.error("the diff of this file has no hunk: the patch is cut short or damaged. Copy it again.")
     return file_diff(origin, title, fields, hunks), at
 
 
@@ -120,9 +116,7 @@ def _hunk(file: str, lines: list[Line], at: int) -> tuple[Hunk, int]:
             # Editors strip a last line that is blank. Applying the hunk does not need it.
             return Hunk(origin, old_start, old_count - 1, new_start, new_count - 1, body), at
         if at == len(lines) or HUNK_HEADER.match(lines[at].text) or lines[at].text.startswith("diff --git "):
-            raise origin.error(
-                f"this hunk is cut short: it lacks {max(old_left, new_left)} lines. Copy it again."
-            )
+            raise origin.error(f"this hunk is cut short: it lacks {max(old_left, new_left)} lines. Copy it again.")
         mark, text = lines[at].text[:1] or " ", lines[at].text[1:]
         if mark == "\t":  # the space before a tab is easily lost
             mark, text = " ", lines[at].text
@@ -131,14 +125,10 @@ def _hunk(file: str, lines: list[Line], at: int) -> tuple[Hunk, int]:
         else:
             old_left, new_left = old_left - (mark != "+"), new_left - (mark != "-")
             if mark not in " +-" or min(old_left, new_left) < 0:
-                raise Origin(file, lines[at].number).error(
-                    f"this line does not fit the hunk it is in. {_WRAPPED}"
-                )
+                raise Origin(file, lines[at].number).error(f"this line does not fit the hunk it is in. {_WRAPPED}")
             body.append((mark, text))
         at += 1
     following = lines[at].text if at < len(lines) else ""
     if following[:1] in ("+", "-") and not _SIGNATURE.fullmatch(following) and not starts_file(lines, at):
-        raise Origin(file, lines[at].number).error(
-            f"the hunk before has more lines than its header says. {_WRAPPED}"
-        )
+        raise Origin(file, lines[at].number).error(f"the hunk before has more lines than its header says. {_WRAPPED}")
     return Hunk(origin, old_start, old_count, new_start, new_count, body, bare_end=bare_end), at

@@ -53,9 +53,7 @@ def port(workspace: Workspace, span: str | None, onto_spec: str, whole_tree: boo
         collisions = list(_collisions(snapshots, source, own_events, onto_table, story))
     lines: Lines = added_lines(repository, start, end) if not whole_tree else _everything(tree, story)
     tree.prefetch(lines)
-    written = {
-        path: _written(source.file(path), lines[path]) for path in lines if not is_ignored(path, config)
-    }
+    written = {path: _written(source.file(path), lines[path]) for path in lines if not is_ignored(path, config)}
     own_definitions = {
         mention.word: Definition(source.file(path), mention)
         for path, mentions in ({} if whole_tree else written).items()
@@ -65,14 +63,8 @@ def port(workspace: Workspace, span: str | None, onto_spec: str, whole_tree: boo
     additions = [event for event in own_events if event.type != "remove"]
     target = Edition(Tree(repository, onto.commit), _with(onto_table, additions), own_definitions)
     rules = CodeRules(source, target, story)
-    faults = [
-        fault for path, mentions in written.items() for fault in rules.faults(source.file(path), mentions)
-    ]
-    faults = [
-        fault
-        for fault in rules.confirmed(_brought_by_the_move(faults, source))
-        if _is_explained(fault, source)
-    ]
+    faults = [fault for path, mentions in written.items() for fault in rules.faults(source.file(path), mentions)]
+    faults = [fault for fault in rules.confirmed(_brought_by_the_move(faults, source)) if _is_explained(fault, source)]
     faults = [_credited(fault, source, target, story) for fault in faults]
     found = [*map(rules.described, faults), *collisions, *_to_review(written, source, story)]
     findings, accepted = judged(dict.fromkeys(found), config, warn_unused=False)
@@ -102,14 +94,8 @@ def _written(file: SourceFile, lines: set[int] | None) -> list[Mention]:
         first = file.line(mention.start)
         if lines is None or first in lines:
             return True
-        call = (
-            file.call(mention)
-            if mention.role == CALL and not lines.isdisjoint(range(first, first + 12))
-            else None
-        )
-        return bool(call) and not lines.isdisjoint(
-            range(first, first + 1 + (call.text.count("\n") if call else 0))
-        )
+        call = file.call(mention) if mention.role == CALL and not lines.isdisjoint(range(first, first + 12)) else None
+        return bool(call) and not lines.isdisjoint(range(first, first + 1 + (call.text.count("\n") if call else 0)))
 
     return [mention for mention in file.mentions if counts(mention)]
 
@@ -123,9 +109,7 @@ def _with(table: Table, own_events: list[Event]) -> Table:
             landed.append(event)
         elif theirs:
             landed.append(
-                event._replace(
-                    after=(with_fields(theirs, **{f: new for f, (_, new) in event.fields.items()}),)
-                )
+                event._replace(after=(with_fields(theirs, **{f: new for f, (_, new) in event.fields.items()}),))
             )
     return replay(table, landed)
 
@@ -154,16 +138,8 @@ def _collisions(
     for key, (ours, theirs) in both.items():
         differing = [field for field in changed_fields(ours, theirs) if field not in _NOT_DEFINING]
         verdict = f"they differ in {', '.join(differing)}" if differing else "the definitions are the same"
-        cause = story.arrivals.get(key)
-        when = f", the target {story.when(cause)}" if cause else ""
-        added = finding(
-            "name-collision",
-            key,
-            places[key],
-            f"both sides add the {key[0]} {key[1]}{when}: {verdict}",
-            cause,
-        )
-        yield added._replace(successors=())
+        message = f"both sides add the {key[0]} {key[1]}, and {verdict}"
+        yield finding("name-collision", key, places[key], message, story.arrivals.get(key))._replace(successors=())
 
 
 def _credited(fault: Fault, source: Edition, target: Edition, story: PortStory) -> Fault:
@@ -189,6 +165,5 @@ def _to_review(written: Mapping[str, list[Mention]], source: Edition, story: Por
 
             cause = story.narrowed(key, event, raises_it)
             yield from (
-                finding(rule, key, place, f"{message}, last {story.when(cause)}", cause)
-                for place in places[key]
+                finding(rule, key, place, f"{message}, last {story.when(cause)}", cause) for place in places[key]
             )

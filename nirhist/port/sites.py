@@ -31,8 +31,9 @@ def intrinsics_at(file: SourceFile, accessor: Mention) -> set[str]:
             return tested
     if tested := _tested(header_of(code, position), subject):
         return tested
-    checks = rf"assert\(\s*{subject}\s*==\s*{_NAME}\s*\)|if\s*\(\s*{subject}\s*!=\s*{_NAME}\s*\)\s*\{{?\s*(?:return|continue)"
-    for check in re.finditer(checks, code[since:position]):
+    asserted = rf"assert\(\s*{subject}\s*==\s*{_NAME}\s*\)"
+    left_otherwise = rf"if\s*\(\s*{subject}\s*!=\s*{_NAME}\s*\)\s*\{{?\s*(?:return|continue)"
+    for check in re.finditer(f"{asserted}|{left_otherwise}", code[since:position]):
         if _always_runs(code, since + check.start(), blocks):
             return {check[1] or check[2]}
     created = assignments and re.fullmatch(
@@ -50,9 +51,7 @@ def _always_runs(code: str, statement: int, blocks: list[int]) -> bool:
 def _tested(header: str, subject: str) -> set[str]:
     test = re.search(r"\bif ?\((.*)\)", header)
     one = rf"\(?{subject} ?== ?{_NAME}\)?"
-    if test and (
-        re.fullmatch(rf"{one}( ?\|\| ?{one})*", test[1]) or re.fullmatch(rf"{one} ?&&[^|?]*", test[1])
-    ):
+    if test and (re.fullmatch(rf"{one}( ?\|\| ?{one})*", test[1]) or re.fullmatch(rf"{one} ?&&[^|?]*", test[1])):
         return set(re.findall(rf"{subject} ?== ?{_NAME}", test[1]))
     return set()
 

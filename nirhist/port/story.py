@@ -32,9 +32,7 @@ class PortStory(Story):
         if not event or not self._is_lacking(event):
             return super().tell(key, event)
         if event.new:
-            return (
-                f"the target has {', '.join(event.new)} for the {key[0]} {key[1]}, named {self.when(event)}"
-            )
+            return f"the target has {', '.join(event.new)} for the {key[0]} {key[1]}, named {self.when(event)}"
         return f"{key[0]} {key[1]} is added {self.when(event)}"
 
     def when(self, event: Event) -> str:
@@ -42,9 +40,7 @@ class PortStory(Story):
 
     def narrowed(self, key: Key, event: Event, is_cause: Callable[[Event], object]) -> Event:
         """A net event sums up many commits. This credits it to the latest that did the harm."""
-        steps = (
-            r.event for r in reversed(self._workspace.store.events_naming(key)) if r.revision in self._between
-        )
+        steps = (r.event for r in reversed(self._workspace.store.events_naming(key)) if r.revision in self._between)
         return event._replace(commit=next((step.commit for step in steps if is_cause(step)), event.commit))
 
     def helper_changed(self, helper: Definition) -> Commit | None:
@@ -61,9 +57,7 @@ class PortStory(Story):
 
         def parameters(commit: str) -> int | None:
             file = SourceFile(path, Tree(repository, commit).read(path) or b"")
-            call = (
-                file.call(file.definitions[word]) if word in file.text and word in file.definitions else None
-            )
+            call = file.call(file.definitions[word]) if word in file.text and word in file.definitions else None
             return len(call.positional) if call else None
 
         if (path, end) not in self._header_commits:

@@ -32,14 +32,12 @@ def _edited(content: bytes, edits: Sequence[Edit]) -> bytes:
 
 def as_patch(repository: Repository, end: str, edits: Sequence[Edit]) -> bytes:
     """One that `git apply` takes."""
-    lines = []
+    lines: list[bytes] = []
     for path, in_file in _by_path(edits):
         old = Tree(repository, end).read(path) or b""
-        sides = (io.BytesIO(text).readlines() for text in (old, _edited(old, in_file)))
-        lines += diff_bytes(unified_diff, *sides, os.fsencode(f"a/{path}"), os.fsencode(f"b/{path}"))
-    return b"".join(
-        line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines
-    )
+        was, now = (io.BytesIO(text).readlines() for text in (old, _edited(old, in_file)))
+        lines += diff_bytes(unified_diff, was, now, os.fsencode(f"a/{path}"), os.fsencode(f"b/{path}"))
+    return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
 
 
 def write(repository: Repository, end: str, edits: Sequence[Edit]) -> list[str]:
@@ -69,6 +67,4 @@ def write(repository: Repository, end: str, edits: Sequence[Edit]) -> list[str]:
 
 def _same(checked_out: bytes | None, committed: bytes) -> bool:
     """git may check a file out with other line ends."""
-    return checked_out is not None and checked_out.replace(b"\r\n", b"\n") == committed.replace(
-        b"\r\n", b"\n"
-    )
+    return checked_out is not None and checked_out.replace(b"\r\n", b"\n") == committed.replace(b"\r\n", b"\n")

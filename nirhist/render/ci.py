@@ -40,9 +40,7 @@ def junit(findings: Sequence[Finding], failing: Sequence[str]) -> str:
             suite, "testcase", classname=finding.rule, name=name, file=_printable(finding.path)
         )
         if finding.severity in failing:
-            body = ElementTree.SubElement(
-                case, "failure", message=_printable(finding.message), type=finding.severity
-            )
+            body = ElementTree.SubElement(case, "failure", message=_printable(finding.message), type=finding.severity)
         else:
             body = ElementTree.SubElement(case, "system-out")
         body.text = _printable(finding_line(finding))

@@ -24,16 +24,14 @@ def evaluation_text(evaluation: Evaluation, width: int) -> Iterator[str]:
         answers.append(("intended", evaluation.intended_values, evaluation.intended))
     yield paint(f"{evaluation.name} at {evaluation.commit[:11]}", "dim")
     if evaluation.lanes == 1:
-        rows = [[title, *cells(0, *answer)] for title, *answer in answers]
+        rows = [[title, *cells(0, values, result)] for title, values, result in answers]
     else:
         rows = [["lane", *(heading for title, *_ in answers for heading in (title, "bits"))]]
         rows += [
-            [str(n), *(c for _, *answer in answers for c in cells(n, *answer))]
+            [str(n), *(c for _, values, result in answers for c in cells(n, values, result))]
             for n in range(evaluation.lanes)
         ]
     yield from columns(rows, width)
-    yield from (
-        f"memory[{address}] = {word}  0x{word:0{digits}x}" for address, word in evaluation.memory.items()
-    )
+    yield from (f"memory[{address}] = {word}  0x{word:0{digits}x}" for address, word in evaluation.memory.items())
     disagreement = ["Mesa's folding expression does not saturate as intended."] * (len(answers) > 1)
     yield from noted([*disagreement, *evaluation.notes], width)

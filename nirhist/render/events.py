@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from nirhist.changes.words import dated, summary
 from nirhist.model import Commit, Event
 from nirhist.render.folding import folded
 from nirhist.render.style import counted, noted, paint, wrapped
-from nirhist.changes.words import dated, summary
 
 if TYPE_CHECKING:
     from nirhist.history.diff import Diff
@@ -49,9 +49,7 @@ def commit_heading(commit: Commit, width: int) -> list[str]:
 
 
 def namesake_note(other: Namesake) -> str:
-    span = [
-        f"{word} {dated(commit)}" for word, commit in (("from", other.born), ("until", other.gone)) if commit
-    ]
+    span = [f"{word} {dated(commit)}" for word, commit in (("from", other.born), ("until", other.gone)) if commit]
     return (
         f"Another {other.kind} has the name {other.name} {' '.join(span)}. "
         f"See `nirhist log {other.name} --at {other.at}`."

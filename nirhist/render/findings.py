@@ -54,10 +54,7 @@ def report_text(report: Report, width: int, failing: Sequence[str]) -> Iterator[
 
 
 def rules_text(rules: Sequence[Rule], width: int) -> Iterator[str]:
-    rows = [
-        [paint(rule.name, "bold"), paint(rule.severity, COLOURS[rule.severity]), rule.summary]
-        for rule in rules
-    ]
+    rows = [[paint(rule.name, "bold"), paint(rule.severity, COLOURS[rule.severity]), rule.summary] for rule in rules]
     yield from columns(rows, width)
     if len(rules) < len(RULES):
         yield from ("", *wrapped(rules[0].explanation, min(width, 100)))

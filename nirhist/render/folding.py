@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nirhist.changes.consequences import follows_from
-from nirhist.model import Event
 from nirhist.changes.words import field_changes, transition
+from nirhist.model import Event
 
 
 class Group(NamedTuple):

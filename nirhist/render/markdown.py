@@ -6,21 +6,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from nirhist.changes.words import summary
 from nirhist.model import Commit
 from nirhist.render.events import tally
 from nirhist.render.folding import folded
-from nirhist.changes.words import summary
 
 if TYPE_CHECKING:
     from nirhist.history.diff import Diff
 
-_VERBS = {
-    "rename": "renamed",
-    "split": "split",
-    "merge": "merged",
-    "replace": "replaced",
-    "remove": "removed",
-}
+_VERBS = {"rename": "renamed", "split": "split", "merge": "merged", "replace": "replaced", "remove": "removed"}
 
 
 def escaped(text: str) -> str:
@@ -60,9 +54,7 @@ def release_notes(diff: Diff, start: str, end: str) -> Iterator[str]:
         if e.type in _VERBS
     ]
     added = [
-        [e.kind, names(e.new), escaped(summary(e.after[0])), _source(e.commit)]
-        for e in diff.events
-        if e.type == "add"
+        [e.kind, names(e.new), escaped(summary(e.after[0])), _source(e.commit)] for e in diff.events if e.type == "add"
     ]
     changed = [
         [group.event.kind, names(group.names if group.event.type == "change" else group.event.new), details]

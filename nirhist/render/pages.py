@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from nirhist.model import Event, Index, Intrinsic, Opcode
 from nirhist.changes import words
+from nirhist.model import Event, Index, Intrinsic, Opcode
 from nirhist.render.events import namesake_note
 from nirhist.render.style import columns, noted, paint, wrapped
 
@@ -123,8 +123,6 @@ def blame_text(blames: Sequence[Blame], width: int) -> Iterator[str]:
             else:
                 yield "  unknown: before this clone's history begins"
             rows = [
-                [paint(f.field.ljust(15), "cyan"), words.shown(f.value)]
-                for f in blame.fields
-                if f.commit == commit
+                [paint(f.field.ljust(15), "cyan"), words.shown(f.value)] for f in blame.fields if f.commit == commit
             ]
             yield from columns(rows, width, "    ")

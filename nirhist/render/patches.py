@@ -28,19 +28,12 @@ def patches_text(effects: Sequence[Effect], width: int, why: bool, failing: Sequ
 
 
 def _whole(effect: Effect, width: int, why: bool) -> Iterator[str]:
-    yield from wrapped(
-        paint(f"base {(effect.base or '')[:11]}, from {effect.base_found_by}", "dim"), width, "  "
-    )
+    yield from wrapped(paint(f"base {(effect.base or '')[:11]}, from {effect.base_found_by}", "dim"), width, "  ")
     yield from event_lines([event for event in effect.events if isinstance(event, Event)], width, why)
     if not effect.events:
         yield "  It changes no entry." if effect.touches_table else "  It touches no table."
     rows = [
-        [
-            paint("+", "green") if use.action == "add" else paint("-", "red"),
-            use.name,
-            use.component,
-            *use_details(use),
-        ]
+        [paint("+", "green") if use.action == "add" else paint("-", "red"), use.name, use.component, *use_details(use)]
         for use in effect.uses
     ]
     yield from ["  uses:"] * bool(rows) + columns(rows[:_MOST_USES], width, "    ")

@@ -43,17 +43,13 @@ def _findings(findings: list[Finding], commit: Commit | None, width: int) -> Ite
     by_message: dict[tuple[str, str, str], dict[str, list[str]]] = {}
     for finding in findings:
         message = finding.message
-        for told in (
-            (f"{lead} in {dated(commit)}" for lead in (", last", ", as changed", "")) if commit else ()
-        ):
+        for told in (f"{lead} in {dated(commit)}" for lead in (", last", ", as changed", "")) if commit else ():
             message = message.replace(told, "") if "lacks" not in message else message  # the heading has it
         places = by_message.setdefault((finding.severity, message, finding.rule), {})
         places.setdefault(finding.path, []).append(str(finding.line or 1))
     for (severity, message, rule), places in by_message.items():
         yield from wrapped(
-            f"{message} {paint(f'[{rule}]', 'dim')}",
-            width,
-            f"    {paint(severity + ':', COLOURS[severity])} ",
+            f"{message} {paint(f'[{rule}]', 'dim')}", width, f"    {paint(severity + ':', COLOURS[severity])} "
         )
         for path, lines in places.items():
             yield from wrapped(", ".join(lines), width, f"      {path}:")

@@ -7,13 +7,7 @@ from collections.abc import Iterable, Sequence
 # Styles travel as Unicode noncharacters, so that escaping can be one last step for all text.
 _CODES = {"plain": 0, "bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _MARKS = {style: chr(0xFDD0 + position) for position, style in enumerate(_CODES)}
-_CONTROLS = (
-    *range(0x09),
-    *range(0x0B, 0x20),
-    *range(0x7F, 0xA0),
-    *range(0x202A, 0x202F),
-    *range(0x2066, 0x206A),
-)
+_CONTROLS = (*range(0x09), *range(0x0B, 0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
 _ESCAPED = {code: ascii(chr(code))[1:-1] for code in _CONTROLS}
 _UNMARKED: dict[int, str] = dict.fromkeys(map(ord, _MARKS.values()), "")
 _COLOURED = {ord(mark): f"\x1b[{_CODES[style]}m" for style, mark in _MARKS.items()}
@@ -52,9 +46,7 @@ def columns(rows: Sequence[Sequence[str]], width: int, indent: str = "") -> list
     widths = [max(map(visible_length, column)) for column in zip(*rows, strict=True)]
     lines = []
     for *cells, last in rows:
-        padded = (
-            cell + " " * (size + 2 - visible_length(cell)) for cell, size in zip(cells, widths, strict=False)
-        )
+        padded = (cell + " " * (size + 2 - visible_length(cell)) for cell, size in zip(cells, widths, strict=False))
         lines += wrapped(last, width, indent + "".join(padded))
     return lines
 

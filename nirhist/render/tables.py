@@ -9,10 +9,10 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
+from nirhist.changes.words import summary
 from nirhist.model import ENTRY_TYPES, FIELDS, KINDS, Entry, Index, Intrinsic, Table
 from nirhist.render.markdown import escaped, grid
 from nirhist.render.style import columns, counted, paint
-from nirhist.changes.words import summary
 
 _NAME_COLUMN = 40
 
@@ -28,8 +28,8 @@ def _traits(entry: Entry) -> list[str]:
 
 
 def table_text(commit: str, table: Table, width: int) -> Iterator[str]:
-    for kind, part in zip(KINDS, table, strict=True):
-        if part:
+    for kind in KINDS:
+        if part := table.of(kind):
             yield paint(counted(len(part), kind), "bold")
             size = min(max(map(len, part)), _NAME_COLUMN, width // 3)
             for name, entry in part.items():
@@ -52,18 +52,16 @@ def table_csv(table: Table) -> str:
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
     writer.writerow(header)
-    writer.writerows(
-        [inert(_cell(getattr(entry, field, None))) for field in header] for entry in table.entries()
-    )
+    writer.writerows([inert(_cell(getattr(entry, field, None))) for field in header] for entry in table.entries())
     return output.getvalue().removesuffix("\n")
 
 
 def table_markdown(commit: str, table: Table) -> Iterator[str]:
     yield f"# NIR at {commit[:11]}"
-    for kind, part in zip(KINDS, table, strict=True):
+    for kind in KINDS:
         rows = [
             [f"`{name}`", *map(escaped, (summary(entry), " ".join(_traits(entry)), entry.doc or ""))]
-            for name, entry in part.items()
+            for name, entry in table.of(kind).items()
         ]
         if rows:
             yield from ("", f"## {counted(len(rows), kind)}", "")

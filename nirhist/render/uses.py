@@ -17,9 +17,7 @@ _CAVEAT = "This is evidence from the source, not proof of support."
 
 
 def use_details(use: Use | UseChange) -> list[str]:
-    setting = (
-        f" sets {use.option}" + (f" when {use.condition}" if use.condition else "") if use.option else ""
-    )
+    setting = f" sets {use.option}" + (f" when {use.condition}" if use.condition else "") if use.option else ""
     inside = f" in {use.function}" if use.function else ""
     return [paint(use.evidence.ljust(9), "cyan"), f"{use.path}:{use.line}{paint(inside, 'dim')}{setting}"]
 

@@ -33,13 +33,9 @@ def _parsed(code: str) -> Node:
     if len(code) > MAX_CHARACTERS:
         raise UnreadableError(f"it is longer than {MAX_CHARACTERS:,} characters")
     try:
-        return (
-            c_parser.CParser().parse(f"{_PRELUDE} void f(void) {{ {strip_comments(code)}\n;}}").ext[-1].body
-        )
+        return c_parser.CParser().parse(f"{_PRELUDE} void f(void) {{ {strip_comments(code)}\n;}}").ext[-1].body
     except (c_parser.ParseError, AssertionError, AttributeError, IndexError, ValueError) as error:
-        raise UnreadableError(
-            f"it does not parse as C ({str(error).rpartition(': ')[2] or 'unbalanced'})"
-        ) from None
+        raise UnreadableError(f"it does not parse as C ({str(error).rpartition(': ')[2] or 'unbalanced'})") from None
 
 
 def compiled(code: str, variables: Mapping[str, Operand | Aggregate]) -> Step:
@@ -83,10 +79,7 @@ class _Compiler:
             case c_ast.Decl():
                 return self._declaration(node)
             case c_ast.If():
-                test, then, otherwise = (
-                    self.value(node.cond).get,
-                    *map(self.statement, (node.iftrue, node.iffalse)),
-                )
+                test, then, otherwise = (self.value(node.cond).get, *map(self.statement, (node.iftrue, node.iffalse)))
                 return lambda: then() if test() else otherwise()
             case c_ast.For() | c_ast.While() | c_ast.DoWhile():
                 return self._loop(node)
@@ -101,9 +94,7 @@ class _Compiler:
 
     def _loop(self, node: Node) -> Step:
         self.scope = self.scope.new_child()
-        start, advance, body = (
-            self.statement(getattr(node, part, None)) for part in ("init", "next", "stmt")
-        )
+        start, advance, body = (self.statement(getattr(node, part, None)) for part in ("init", "next", "stmt"))
         test = self.value(node.cond).get if node.cond else lambda: 1
         self.scope = self.scope.parents
         cost = _size(node)
@@ -130,14 +121,10 @@ class _Compiler:
     def _declaration(self, node: Node) -> Step:
         values = node.init.exprs if isinstance(node.init, c_ast.InitList) else [node.init] * bool(node.init)
         if isinstance(node.type, c_ast.ArrayDecl):
-            length = (
-                self.value(node.type.dim).get() if isinstance(node.type.dim, c_ast.Constant) else len(values)
-            )
+            length = self.value(node.type.dim).get() if isinstance(node.type.dim, c_ast.Constant) else len(values)
             if not isinstance(length, int) or not 0 < length <= MAX_ARRAY_LENGTH:
                 raise UnreadableError(f"an array has to have 1 to {MAX_ARRAY_LENGTH} items")
-            self.scope[node.name] = cells = [
-                variable(self._type(node.type.type), node.name) for _ in range(length)
-            ]
+            self.scope[node.name] = cells = [variable(self._type(node.type.type), node.name) for _ in range(length)]
         elif isinstance(getattr(node.type, "type", None), c_ast.Union) and not values:
             self.scope[node.name] = dict(self._members(node.type.type, [0], 0))
             cells = []
@@ -194,9 +181,7 @@ class _Compiler:
                 return _choice(*map(self.value, (node.cond, node.iftrue, node.iffalse)))
             case c_ast.Assignment():
                 target, source = self.value(node.lvalue), self.value(node.rvalue)
-                return _assignment(
-                    target, source if node.op == "=" else _binary(node.op[:-1], target, source)
-                )
+                return _assignment(target, source if node.op == "=" else _binary(node.op[:-1], target, source))
             case c_ast.ExprList():
                 parts = [self.value(part) for part in node.exprs]
                 return Operand(parts[-1].type, lambda: [part.get() for part in parts][-1])
@@ -206,16 +191,12 @@ class _Compiler:
 
     def _unary(self, node: Node) -> Operand:
         if node.op == "sizeof":
-            type_ = (
-                self._type(node.expr) if isinstance(node.expr, c_ast.Typename) else self.value(node.expr).type
-            )
+            type_ = self._type(node.expr) if isinstance(node.expr, c_ast.Typename) else self.value(node.expr).type
             return constant(UINT64, type_.bits // 8)
         inner = self.value(node.expr)
         if node.op in ("++", "--", "p++", "p--"):
             stepped = _assignment(inner, _binary(node.op[-1], inner, constant(INT, 1)))
-            return (
-                Operand(inner.type, lambda: (inner.get(), stepped.get())[0]) if node.op[0] == "p" else stepped
-            )
+            return Operand(inner.type, lambda: (inner.get(), stepped.get())[0]) if node.op[0] == "p" else stepped
         if node.op == "-":
             return _cast(scalars.promoted(inner.type), Operand(inner.type, lambda: -inner.get()))
         same_as = {"+": ("*", 1), "~": ("^", -1), "!": ("==", 0)}.get(node.op)
@@ -227,14 +208,10 @@ class _Compiler:
         if name not in HELPERS:
             raise UnreadableError(f"the helper {name} is not modelled")
         # A helper that writes through a pointer is handed the variable.
-        arguments = [
-            self._operand(n.expr if isinstance(n, c_ast.UnaryOp) and n.op == "&" else n) for n in nodes
-        ]
+        arguments = [self._operand(n.expr if isinstance(n, c_ast.UnaryOp) and n.op == "&" else n) for n in nodes]
         takes_arrays = name.endswith("arr")
         try:
-            if any(
-                isinstance(argument, list if takes_arrays else Operand) is False for argument in arguments
-            ):
+            if any(isinstance(argument, list if takes_arrays else Operand) is False for argument in arguments):
                 raise TypeError(name)
             return HELPERS[name](*arguments)
         except (TypeError, ValueError):

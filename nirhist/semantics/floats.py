@@ -40,7 +40,7 @@ class Format(NamedTuple):
         sign = self.sign if (math.copysign(1, value) < 0 if is_float else value < 0) else 0
         if is_float and not math.isfinite(value):
             return sign | self.overflow | (math.isnan(value) << self.fraction_bits - 1)
-        top, bottom = abs(value).as_integer_ratio()
+        top, bottom = map(abs, value.as_integer_ratio())
         if top == 0:
             return sign
         exponent = top.bit_length() - bottom.bit_length()

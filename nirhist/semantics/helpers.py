@@ -29,9 +29,7 @@ from nirhist.semantics.scalars import (
 )
 
 U8, U16 = Scalar("uint", 8), Scalar("uint", 16)
-TRANSCENDENTAL = {
-    name + suffix for name in ("sin", "cos", "exp", "exp2", "log", "log2", "pow") for suffix in ("", "f")
-}
+TRANSCENDENTAL = {name + suffix for name in ("sin", "cos", "exp", "exp2", "log", "log2", "pow") for suffix in ("", "f")}
 
 CONSTANTS = {
     "true": constant(INT, 1),
@@ -52,9 +50,7 @@ Helper = Callable[..., Operand]
 
 def _function(result: Scalar, parameters: list[Scalar], compute: Callable[..., Number]) -> Helper:
     def call(*arguments: Operand) -> Operand:
-        pairs = [
-            (type_.converted, argument.get) for type_, argument in zip(parameters, arguments, strict=True)
-        ]
+        pairs = [(type_.converted, argument.get) for type_, argument in zip(parameters, arguments, strict=True)]
         return Operand(result, lambda: result.converted(compute(*(convert(get()) for convert, get in pairs))))
 
     return call
@@ -160,9 +156,7 @@ def _masked_differences(reference: int, source: int, total: int) -> int:
 def _overflows(sign: int) -> Helper:
     def call(like: Operand, *arguments: Operand) -> Operand:
         type_ = like.type
-        return _function(BOOL, [type_] * 2, lambda a, b: type_.wrapped(a + sign * b) != a + sign * b)(
-            *arguments
-        )
+        return _function(BOOL, [type_] * 2, lambda a, b: type_.wrapped(a + sign * b) != a + sign * b)(*arguments)
 
     return call
 
@@ -192,9 +186,7 @@ def _multiply_words(product: list[Operand], *factors: list[Operand]) -> Operand:
 
 
 def _unpack_half(bits: Operand, flush: Operand = CONSTANTS["false"]) -> Operand:
-    compute = _function(
-        FLOAT, [U16, BOOL], lambda h, on: HALF.decode(h & 0x8000 if on and not h & 0x7C00 else h)
-    )
+    compute = _function(FLOAT, [U16, BOOL], lambda h, on: HALF.decode(h & 0x8000 if on and not h & 0x7C00 else h))
     return compute(bits, flush)
 
 
@@ -220,15 +212,11 @@ def _c_library(type_: Scalar, suffix: str) -> dict[str, Helper]:
 def _normalised(sign: str, signed: bool) -> dict[str, Helper]:
     helpers = {
         f"_mesa_half_to_{sign}norm": _function(INT, [U16, UNSIGNED], _half_to_norm(signed)),
-        f"_mesa_float_to_{sign}norm16": _function(
-            U16, [UNSIGNED], lambda x: _to_norm(SINGLE.decode(x), 16, signed)
-        ),
+        f"_mesa_float_to_{sign}norm16": _function(U16, [UNSIGNED], lambda x: _to_norm(SINGLE.decode(x), 16, signed)),
         f"_mesa_{sign}norm_to_float": _function(
             FLOAT,
             [INT if signed else UNSIGNED, UNSIGNED],
-            lambda x, bits: (
-                -1.0 if x <= -_most(bits, True) else x * SINGLE.rounded(divided(1, _most(bits, signed)))
-            ),
+            lambda x, bits: -1.0 if x <= -_most(bits, True) else x * SINGLE.rounded(divided(1, _most(bits, signed))),
         ),
     }
     for bits in (8, 16):
@@ -306,9 +294,7 @@ HELPERS: dict[str, Helper] = {
     "_mesa_signed_to_signed": _function(
         INT, [INT, UNSIGNED], lambda x, n: _clamped(x, ~_most(n, True), _most(n, True))
     ),
-    "_mesa_unsigned_to_unsigned": _function(
-        UNSIGNED, [UNSIGNED] * 2, lambda x, bits: min(x, _most(bits, False))
-    ),
+    "_mesa_unsigned_to_unsigned": _function(UNSIGNED, [UNSIGNED] * 2, lambda x, bits: min(x, _most(bits, False))),
     "pack_half_1x16": _TO_HALF,
     "pack_half_1x16_rtz": _TO_HALF_DOWN,
     "unpack_half_1x16": _unpack_half,

@@ -120,9 +120,7 @@ def _atomic(address_of: Callable[..., int], swap: bool) -> Callable[[Machine], R
     def run(machine: Machine) -> Result:
         named = machine.indices.get("ATOMIC_OP") or ("cmpxchg" if swap else "iadd")
         if isinstance(named, int):
-            raise InputError(
-                "name the ATOMIC_OP, as in atomic_op=iadd: the numbers have moved between releases"
-            )
+            raise InputError("name the ATOMIC_OP, as in atomic_op=iadd: the numbers have moved between releases")
         operation = named.lower().removeprefix("nir_atomic_op_")
         one_of(operation, ["cmpxchg"] if swap else _ATOMIC_OPERATIONS, "integer ATOMIC_OP for this intrinsic")
         result: Result = []
@@ -165,7 +163,7 @@ def _atomics() -> Iterator[tuple[str, Model]]:
             all_widths = (*widths, *[0] * (1 + swap))
             model = Model(
                 _atomic(address_of, swap),
-                "the comment on the atomics in Mesa's nir_intrinsics.py",
+                "the comments in Mesa's nir_intrinsics.py, and LLVM's reference for atomicrmw",
                 (-1, *[1] * (len(all_widths) - 1)),
                 all_widths,
                 frozenset({"ATOMIC_OP"}),
@@ -183,9 +181,7 @@ def _shuffle(pick: Callable[..., int], operands: int = 1, group: int = 1) -> Mod
 
 
 MODELS: dict[str, Model] = {
-    "rotate": Model(
-        _rotate, _LOWERING, (0, 1), (0, 32), frozenset({"CLUSTER_SIZE"}), frozenset({"EXECUTION_SCOPE"})
-    ),
+    "rotate": Model(_rotate, _LOWERING, (0, 1), (0, 32), frozenset({"CLUSTER_SIZE"}), frozenset({"EXECUTION_SCOPE"})),
     "shuffle": _shuffle(lambda _, index: index),
     "shuffle_xor": _shuffle(lambda lane, mask: lane ^ mask),
     "shuffle_up": _shuffle(lambda lane, delta: lane - delta),
@@ -197,15 +193,11 @@ MODELS: dict[str, Model] = {
     "quad_vote_any": Model(_quad_vote(any), _LOWERING, (1,), (0,), sizes=(1,)),
     "quad_vote_all": Model(_quad_vote(all), _LOWERING, (1,), (0,), sizes=(1,)),
     "byte_permute_amd": Model(
-        _permute_bytes,
-        "the folding expression of Mesa's opcode byte_perm_amd",
-        (1, 1, 1),
-        (32,) * 3,
-        sizes=(32,),
+        _permute_bytes, "the folding expression of Mesa's opcode byte_perm_amd", (1, 1, 1), (32,) * 3, sizes=(32,)
     ),
     "lane_permute_16_amd": Model(
         _reads_lane(lambda lane, low, high: lane & ~15 | (high << 32 | low) >> 4 * (lane & 15) & 15, 16),
-        "worked examples of AMD's v_permlane16_b32",
+        "the documentation of permlane16_u32 in Rust's core::arch::amdgpu, and RADV's use of it",
         (1, 1, 1),
         (32,) * 3,
         sizes=(32,),

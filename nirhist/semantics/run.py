@@ -9,9 +9,10 @@ from typing import NamedTuple
 from nirhist.changes.words import summary
 from nirhist.errors import InputError, UnreadableError, one_of
 from nirhist.model import Entry, Intrinsic, Opcode
+from nirhist.semantics.floats import IEEE
 from nirhist.semantics.models import MODELS, Machine, Model, Result
 from nirhist.semantics.scalars import UINT64, Scalar
-from nirhist.semantics.values import Lanes, broadcast, label, parse_lanes, parse_value, shown
+from nirhist.semantics.values import Lanes, broadcast, has_float, label, parse_lanes, parse_value, shown
 
 
 class Evaluation(NamedTuple):
@@ -65,15 +66,11 @@ def evaluate(commit: str, entry: Entry, request: Request) -> Evaluation:
         type_, result = _model(entry, MODELS[entry.name], request, memory, notes)
         meant = result
     flat, intended = ([bits for lane in lanes for bits in lane] for lanes in (result, meant))
-    # What went in as floats comes out as floats.
-    reading = (
-        Scalar("float", type_.bits) if entry.kind == "intrinsic" and "." in request.arguments[0] else type_
-    )
-    values, intended_values = ([shown(reading, bits) for bits in listed] for listed in (flat, intended))
-    differences = (intended, intended_values) if intended != flat else (None, None)
+    values, intended_values = ([shown(type_, bits) for bits in listed] for listed in (flat, intended))
     words = {hex(address): word for address, word in sorted(memory.items())}
-    about = commit, entry.kind, entry.name, label(reading), len(result)
-    return Evaluation(*about, flat, values, *differences, words, list(dict.fromkeys(notes)))
+    about = commit, entry.kind, entry.name, label(type_), len(result)
+    found = Evaluation(*about, flat, values, None, None, words, list(dict.fromkeys(notes)))
+    return found if intended == flat else found._replace(intended=intended, intended_values=intended_values)
 
 
 @contextmanager
@@ -90,20 +87,14 @@ def _bit_size(asked: int | None, sizes: Sequence[int]) -> int:
     return (asked or (32 if 32 in sizes else sizes[0])) if sizes else 32
 
 
-def _sources(
-    request: Request, types: Sequence[Scalar], sizes: Sequence[int], floats_too: bool
-) -> list[Lanes]:
+def _sources(request: Request, types: Sequence[Scalar], sizes: Sequence[int]) -> list[Lanes]:
     if len(request.arguments) != len(types):
         raise InputError(f"it takes {len(types)} arguments, and is given {len(request.arguments)}")
-    sources = [
-        parse_lanes(text, type_, floats_too) for text, type_ in zip(request.arguments, types, strict=True)
-    ]
+    sources = [parse_lanes(text, type_) for text, type_ in zip(request.arguments, types, strict=True)]
     for number, (lanes, size) in enumerate(zip(sources, sizes, strict=True)):
         wanted = abs(size) or len(lanes[0])
         if any(len(lane) != wanted for lane in lanes):
-            raise InputError(
-                f"src{number} has to have {wanted} component{'s' * (wanted > 1)}, with `,` between"
-            )
+            raise InputError(f"src{number} has to have {wanted} component{'s' * (wanted > 1)}, with `,` between")
     return broadcast(sources, "lanes")
 
 
@@ -114,7 +105,7 @@ def _fold(opcode: Opcode, request: Request, notes: list[str]) -> tuple[Scalar, R
         if request.indices or request.memory:
             raise InputError("an opcode has no indices and no memory")
         folder = Folder(opcode, _bit_size(request.bits, bit_sizes(opcode)))
-        sources = _sources(request, folder.input_types, opcode.input_sizes, floats_too=False)
+        sources = _sources(request, folder.input_types, opcode.input_sizes)
         lanes = [_per_component(opcode, lane) for lane in zip(*sources, strict=True)] if sources else [[[]]]
     result: Result = [[bits for inputs in lane for bits in folder.fold(inputs)] for lane in lanes]
     meant = [[intended(opcode, folder.output_type, inputs) for inputs in lane] for lane in lanes]
@@ -136,9 +127,12 @@ def _model(
     intrinsic: Intrinsic, model: Model, request: Request, memory: dict[int, int], notes: list[str]
 ) -> tuple[Scalar, Result]:
     with _expecting(intrinsic, summary(intrinsic)):
-        type_ = Scalar("uint", _bit_size(request.bits, model.sizes))
-        types = [Scalar("uint", width or type_.bits) for width in model.widths]
-        sources = _sources(request, types, model.srcs, floats_too=model.srcs[0] == 0)
+        size = _bit_size(request.bits, model.sizes)
+        # Lanes move values of any type, so one float among them makes them all floats.
+        moves_floats = model.srcs[0] == 0 and size in IEEE and any(map(has_float, request.arguments[:1]))
+        type_ = Scalar("float" if moves_floats else "uint", size)
+        types = [Scalar("uint", width) if width else type_ for width in model.widths]
+        sources = _sources(request, types, model.srcs)
         memory |= {parse_value(at, UINT64): parse_value(word, type_) for at, word in request.memory.items()}
         indices = {
             one_of(name.upper(), intrinsic.indices, "index"): _index_value(value)

@@ -52,20 +52,9 @@ BOOL, INT, UNSIGNED = Scalar("bool", 8), Scalar("int", 32), Scalar("uint", 32)
 INT64, UINT64, FLOAT, DOUBLE = Scalar("int", 64), Scalar("uint", 64), Scalar("float", 32), Scalar("float", 64)
 
 TYPEDEFS = {
-    **{
-        f"{family}{bits}_t": Scalar(family, max(bits, 8))
-        for family in ("int", "uint")
-        for bits in (1, 8, 16, 32, 64)
-    },
+    **{f"{family}{bits}_t": Scalar(family, max(bits, 8)) for family in ("int", "uint") for bits in (1, 8, 16, 32, 64)},
     **{f"bool{bits}_t": BOOL for bits in (1, 8, 16, 32, 64)},
-    **{
-        "float16_t": FLOAT,
-        "float32_t": FLOAT,
-        "float64_t": DOUBLE,
-        "bool": BOOL,
-        "size_t": UINT64,
-        "uint": UNSIGNED,
-    },
+    **{"float16_t": FLOAT, "float32_t": FLOAT, "float64_t": DOUBLE, "bool": BOOL, "size_t": UINT64, "uint": UNSIGNED},
 }
 COMPARISONS = {
     "<": operator.lt,
@@ -95,9 +84,7 @@ def literal(text: str) -> tuple[Scalar, Number]:
     if whole := re.fullmatch(r"(0x[0-9a-f]+|0b[01]+|[1-9]\d{0,30}|(0[0-7]*))([ul]*)", text):
         number, suffix = int(whole[1], 8 if whole[2] else 0), whole[3]
         families = ["uint"] if "u" in suffix else ["int", "uint"] if text[0] == "0" else ["int"]
-        types = (
-            Scalar(family, bits) for bits in ((64,) if "l" in suffix else (32, 64)) for family in families
-        )
+        types = (Scalar(family, bits) for bits in ((64,) if "l" in suffix else (32, 64)) for family in families)
         type_ = next((type_ for type_ in types if number <= type_.most), UINT64)
         return type_, type_.wrapped(number)
     type_, digits = (FLOAT, text[:-1]) if text.endswith("f") else (DOUBLE, text)

@@ -61,8 +61,12 @@ def shown(type_: Scalar, bits: int | None) -> str:
     return repr(next(candidate for candidate in shortest if to_bits(type_, candidate) == bits))
 
 
-def parse_value(text: str, type_: Scalar, floats_too: bool = False) -> int:
-    """Hexadecimal is raw bits, for a float too. With `floats_too`, an integer type holds a float's bits."""
+def has_float(argument: str) -> bool:
+    return bool(re.search(r"\.|inf|nan", argument.lower()))
+
+
+def parse_value(text: str, type_: Scalar) -> int:
+    """Hexadecimal is raw bits, for a float too."""
     text = text.strip().lower().replace("\u2212", "-")[:400]
     if type_.family == "bool":
         text = {"true": "-1", "1": "-1", "false": "0"}.get(text, text)
@@ -76,7 +80,7 @@ def parse_value(text: str, type_: Scalar, floats_too: bool = False) -> int:
         if type_.family == "bool" and bits not in (0, (1 << type_.bits) - 1):
             raise InputError(f"{text} is neither true nor false")
         return bits
-    if type_.bits not in IEEE or not (type_.family == "float" or floats_too):
+    if type_.family != "float":
         raise InputError(f"{text or 'nothing'} is no {label(type_)}")
     return _float_bits(text, type_.bits)
 
@@ -93,11 +97,11 @@ def _float_bits(text: str, size: int) -> int:
     return bits
 
 
-def parse_lanes(text: str, type_: Scalar, floats_too: bool = False) -> Lanes:
+def parse_lanes(text: str, type_: Scalar) -> Lanes:
     lanes = text.split("/")
     if len(lanes) > MAX_LANES or text.count(",") >= 16 * len(lanes):
         raise InputError(f"an argument has at most {MAX_LANES} lanes of 16 components")
-    return [[parse_value(part, type_, floats_too) for part in lane.split(",")] for lane in lanes]
+    return [[parse_value(part, type_) for part in lane.split(",")] for lane in lanes]
 
 
 def broadcast(rows: list[list[Number]], what: str) -> list[list[Number]]:

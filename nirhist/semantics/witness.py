@@ -58,16 +58,10 @@ def _readable(folder: Folder, result: list[int | None]) -> str:
 
 
 def _witness(
-    opcode: Opcode,
-    size: int,
-    inputs: list[list[int]],
-    folders: Iterable[Folder],
-    results: Iterable[list[int | None]],
+    opcode: Opcode, size: int, inputs: list[list[int]], folders: Iterable[Folder], results: Iterable[list[int | None]]
 ) -> Witness:
     (old, new), (was, now) = folders, results
-    arguments = (
-        ",".join(shown(t, bits) for bits in parts) for t, parts in zip(new.input_types, inputs, strict=True)
-    )
+    arguments = (",".join(shown(t, bits) for bits in parts) for t, parts in zip(new.input_types, inputs, strict=True))
     call = f"{size}-bit " * bool(bit_sizes(opcode)) + f"{opcode.name}({', '.join(arguments)})"
     summary = f"{call}: {_readable(old, was)}, then {_readable(new, now)}"
     return Witness(summary, True, size, tuple(map(tuple, inputs)), tuple(was), tuple(now))
@@ -101,28 +95,7 @@ def _edge_values(type_: Scalar) -> list[int]:
         odd = [1, format_.overflow - 1, format_.encode(1.0) + 1, 1 << format_.fraction_bits]
         numbers = [to_bits(type_, number) for number in (*plain, math.inf, -math.inf, math.nan)] + odd
     else:
-        numbers = [
-            1,
-            0,
-            2,
-            -1,
-            9,
-            3,
-            7,
-            8,
-            16,
-            31,
-            32,
-            33,
-            bits,
-            bits - 1,
-            -2,
-            -7,
-            255,
-            top - 1,
-            top,
-            top + 1,
-        ]
+        numbers = [1, 0, 2, -1, 9, 3, 7, 8, 16, 31, 32, 33, bits, bits - 1, -2, -7, 255, top - 1, top, top + 1]
         numbers += [0x123456789ABCDEF0 >> 64 - bits, 0xDEADBEEF_8BADF00D >> 64 - bits, 1 << bits // 2]
     return list(dict.fromkeys(number & 2 * top - 1 for number in numbers))
 

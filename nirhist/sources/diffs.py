@@ -36,18 +36,14 @@ class Hunk(NamedTuple):
 def parse_raw(output: str) -> list[FileChange]:
     """The regular files in the output of `--raw -z`."""
     return [
-        FileChange(
-            moved_from or path, path, old if old_mode[:2] == "10" else None, new if mode[:2] == "10" else None
-        )
+        FileChange(moved_from or path, path, old if old_mode[:2] == "10" else None, new if mode[:2] == "10" else None)
         for old_mode, mode, old, new, moved_from, path in _RAW.findall(output)
     ]
 
 
 def raw_changes(repository: Repository, command: str, *args: str) -> list[FileChange]:
     """The source files that `diff-tree` or `diff-index` finds changed."""
-    return parse_raw(
-        os.fsdecode(repository.run(command, *PLAIN, "--raw", "-z", *args, "--", *SOURCE_PATTERNS))
-    )
+    return parse_raw(os.fsdecode(repository.run(command, *PLAIN, "--raw", "-z", *args, "--", *SOURCE_PATTERNS)))
 
 
 def contents_diff(files: Mapping[str, tuple[bytes, bytes]]) -> str:
@@ -106,7 +102,7 @@ def commit_diffs(repository: Repository, commits: Sequence[str]) -> dict[str, st
 
 def hunks_mentioning(diff: str, words: Collection[str]) -> Iterator[Hunk]:
     """Parsing is slow, so only hunks that hold one of these lower-case words get that far."""
-    from unidiff import PatchSet
+    from unidiff.patch import PatchSet
 
     for path, hunks in _sections(diff):
         if kept := [hunk for hunk in hunks if any(map(hunk.lower().__contains__, words))]:

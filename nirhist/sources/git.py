@@ -126,9 +126,7 @@ class Repository:
         from git import Git
 
         execute: Any = Git(self.folder).execute
-        handle = execute(
-            ["git", *self._arguments(args)], istream=stdin, as_process=True, env=self.environment
-        )
+        handle = execute(["git", *self._arguments(args)], istream=stdin, as_process=True, env=self.environment)
         process = handle.proc
         with process:
             try:
@@ -167,9 +165,7 @@ class Repository:
         if self._reader is None:
             command, pipe = ["git", *self._arguments(["cat-file", "--batch"])], subprocess.PIPE
             env = {**os.environ, **self.environment}
-            self._reader = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=self.folder, env=env
-            )
+            self._reader = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=self.folder, env=env)
         process = self._reader
         process.stdin.write(f"{name}\n".encode())
         process.stdin.flush()

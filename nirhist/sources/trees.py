@@ -19,9 +19,7 @@ MAX_SOURCE_BYTES = 64 * 1024 * 1024
 
 def blob_id(content: bytes, like: str) -> str:
     """The id that git would give, in the hash function of the object id `like`."""
-    return hashlib.new(
-        "sha256" if len(like) == 64 else "sha1", b"blob %d\0" % len(content) + content
-    ).hexdigest()
+    return hashlib.new("sha256" if len(like) == 64 else "sha1", b"blob %d\0" % len(content) + content).hexdigest()
 
 
 class Tree:
@@ -80,15 +78,7 @@ class Tree:
     def grep(self, pattern: str) -> list[str]:
         """The source files with a line that matches. The pattern has to suit Python, PCRE and POSIX."""
         self.prefetch()
-        options = (
-            "-l",
-            "-z",
-            "--text",
-            "--full-name",
-            "--no-color",
-            "--no-recurse-submodules",
-            "--no-textconv",
-        )
+        options = ("-l", "-z", "--text", "--full-name", "--no-color", "--no-recurse-submodules", "--no-textconv")
         for syntax in ("-P", "-E"):  # PCRE is three times as fast, but git can be built without it
             search = ("grep", syntax, *options, "-f", "-", self.commit, "--", *SOURCE_PATTERNS)
             done = self.repository.attempt(*search, stdin=pattern.encode())
@@ -103,9 +93,7 @@ class Tree:
     def changes_since(self, base: Tree) -> list[str]:
         """The source files that differ, deleted ones too."""
         committed = raw_changes(self.repository, "diff-tree", base.commit, self.commit)
-        self.repository.prefetch(
-            blob for change in committed for blob in (change.old_blob, change.blob) if blob
-        )
+        self.repository.prefetch(blob for change in committed for blob in (change.old_blob, change.blob) if blob)
         edited = {path for path in {*self.edits, *base.edits} if path.endswith(SOURCE_SUFFIXES)}
         unsure = {path for path in edited if self.read(path) != base.read(path)}
         return sorted({change.path for change in committed} - edited | unsure)
@@ -113,17 +101,13 @@ class Tree:
     def diff_since(self, base: Tree) -> str:
         if not self.edits and not base.edits:
             return "".join(commit_diffs(self.repository, [f"{self.commit} {base.commit}"]).values())
-        return contents_diff(
-            {p: (base.read(p) or b"", self.read(p) or b"") for p in self.changes_since(base)}
-        )
+        return contents_diff({p: (base.read(p) or b"", self.read(p) or b"") for p in self.changes_since(base)})
 
 
 def read_regular_file(path: str) -> bytes | None:
     if os.path.islink(path) or not os.path.isfile(path):
         return None
     if os.path.getsize(path) > MAX_SOURCE_BYTES:
-        raise InputError(
-            f"{path} is larger than {MAX_SOURCE_BYTES >> 20} MiB. Move it, or have git ignore it."
-        )
+        raise InputError(f"{path} is larger than {MAX_SOURCE_BYTES >> 20} MiB. Move it, or have git ignore it.")
     with open(path, "rb") as file:
         return file.read()

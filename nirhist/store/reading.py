@@ -77,9 +77,7 @@ class Store:
 
     def commits_starting(self, prefix: str) -> list[str]:
         both = "SELECT commit_id FROM revisions UNION SELECT commit_id FROM tips"
-        return [
-            row[0] for row in self._query(f"SELECT * FROM ({both}) WHERE commit_id GLOB ?", [prefix + "*"])
-        ]
+        return [row[0] for row in self._query(f"SELECT * FROM ({both}) WHERE commit_id GLOB ?", [prefix + "*"])]
 
     def revision_ids(self) -> dict[str, int]:
         return dict(self._query("SELECT commit_id, id FROM revisions"))
@@ -96,9 +94,7 @@ class Store:
 
     def parents(self) -> dict[int, list[int]]:
         graph: dict[int, list[int]] = {}
-        for revision, parent in self._query(
-            "SELECT revision, parent FROM parents ORDER BY revision, position"
-        ):
+        for revision, parent in self._query("SELECT revision, parent FROM parents ORDER BY revision, position"):
             graph.setdefault(revision, []).append(parent)
         return graph
 
@@ -113,13 +109,11 @@ class Store:
     def count_events(self) -> int:
         return sum(row[0] for row in self._query("SELECT count(*) FROM events"))
 
-    def keys(self, names: Collection[str] | None = None) -> set[Key]:
+    def known_names(self, names: Collection[str] | None = None) -> set[Key]:
         """Every kind and name that was ever in a table, or those among `names`."""
         if names is None:
             return set(self._query("SELECT DISTINCT kind, name FROM entries"))
-        return set(
-            self._query(f"SELECT kind, name FROM entries WHERE name {_LISTED}", [json.dumps([*names])])
-        )
+        return set(self._query(f"SELECT kind, name FROM entries WHERE name {_LISTED}", [json.dumps([*names])]))
 
     def statements(self, key: Key) -> list[str]:
         sql = "SELECT text FROM definitions JOIN statements ON id = statement WHERE kind = ? AND name = ?"
@@ -206,8 +200,6 @@ class Store:
                     sides[side].append(self.entries[entry])
             reasons = tuple(self._json(evidence)) if evidence else ()
             before, after = tuple(sides["old"]), tuple(sides["new"])
-            event = Event(
-                kind, type_, before, after, tuple(replacements), confidence, reasons, commits[revision]
-            )
+            event = Event(kind, type_, before, after, tuple(replacements), confidence, reasons, commits[revision])
             recorded.append(Recorded(revision, event))
         return recorded

@@ -55,9 +55,7 @@ class UseIndex:
         """Belongs inside `Database.writing`, as do the two below. `counts` has those that changed."""
         connection = self._database.connection
         for commit, crossings in found:
-            row = connection.execute(
-                "INSERT INTO use_commits VALUES (NULL, ?, ?, ?, ?, ?)", commit[:5]
-            ).lastrowid
+            row = connection.execute("INSERT INTO use_commits VALUES (NULL, ?, ?, ?, ?, ?)", commit[:5]).lastrowid
             changes = [(*c.fact.split()[::-1], row, c.component, c.gained, c.moved) for c in crossings]
             connection.executemany("INSERT INTO use_changes VALUES (?, ?, ?, ?, ?, ?)", changes)
         rows = [(*fact.split()[::-1], component, files) for (component, fact), files in counts.items()]

@@ -38,7 +38,7 @@ class Writer:
         problem: str | None,
         boundary: bool,
     ) -> int:
-        revision = next(self._ids["revisions"])
+        revision: int = next(self._ids["revisions"])
         self._rows["revisions"].append((revision, *commit, version, files_key(files), problem, boundary))
         self._rows["parents"] += [(revision, position, parent) for position, parent in enumerate(parents)]
         return revision
@@ -80,14 +80,10 @@ class Writer:
         for table in ("revisions", "parents", "entries", "events", "event_names", "checkpoints"):
             if rows := self._rows.pop(table, None):
                 verb = "REPLACE" if table == "checkpoints" else "INSERT"
-                self._connection.executemany(
-                    f"{verb} INTO {table} VALUES (?{', ?' * (len(rows[0]) - 1)})", rows
-                )
+                self._connection.executemany(f"{verb} INTO {table} VALUES (?{', ?' * (len(rows[0]) - 1)})", rows)
 
     def set_tip(self, name: str, commit: str, revision: int) -> None:
-        self._tables.table("tips").insert(
-            {"name": name, "commit_id": commit, "revision": revision}, replace=True
-        )
+        self._tables.table("tips").insert({"name": name, "commit_id": commit, "revision": revision}, replace=True)
 
     def set_setting(self, name: str, value: object) -> None:
         self._tables.table("settings").insert({"name": name, "value": _encode(value)}, replace=True)
@@ -97,9 +93,7 @@ class Writer:
 
     def drop_revisions(self, revisions: Iterable[int]) -> None:
         """Removes them with their events, and the entries that nothing refers to any more."""
-        self._tables.table("revisions").delete_where(
-            "id IN (SELECT value FROM json_each(?))", [_encode([*revisions])]
-        )
+        self._tables.table("revisions").delete_where("id IN (SELECT value FROM json_each(?))", [_encode([*revisions])])
         self._tables.table("entries").delete_where(
             """id NOT IN (SELECT entry FROM event_names WHERE entry IS NOT NULL)
             AND id NOT IN (SELECT member.value FROM checkpoints, json_each(checkpoints.entries) AS member)"""

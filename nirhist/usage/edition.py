@@ -16,6 +16,7 @@ from nirhist.usage.pasting import pastes
 from nirhist.usage.source import SourceFile
 
 _TEMPLATED = re.compile(r"^(?:#define )?(nir_\w*)\$\{[^}]*\}(\w+)\(", re.MULTILINE)
+_MAPPING = re.compile(r"""['"](\w+)['"] *: *['"](\w+)['"]""")
 _FILES_KEPT = 256
 
 
@@ -47,6 +48,7 @@ class Edition:
         self._files: dict[str, SourceFile] = {}
         self._in_core: dict[str, Definition | None] = {}
         self._elsewhere: dict[str, bool] = {}
+        self._aliases: dict[tuple[str, ...], set[str]] = {}
 
     def file(self, path: str) -> SourceFile:
         if path not in self._files:
@@ -75,9 +77,7 @@ class Edition:
 
     @cached_property
     def _templated(self) -> list[tuple[str, str]]:
-        return [
-            ends for file in self.core if file.path.endswith(".py") for ends in _TEMPLATED.findall(file.text)
-        ]
+        return [ends for file in self.core if file.path.endswith(".py") for ends in _TEMPLATED.findall(file.text)]
 
     def defines_nearby(self, word: str, user: SourceFile) -> bool:
         """Whether `word` is defined by hand in the file that uses it, or in NIR's headers."""
@@ -85,6 +85,13 @@ class Edition:
         if (local and local.role == DEFINITION) or word in self._more or self.core_definition(word):
             return True
         return any(word.startswith(head) and word.endswith(tail) for head, tail in self._templated)
+
+    def aliases(self, generator: tuple[str, ...]) -> set[str]:
+        """The names that a generator maps to opcodes, and so takes although the table lacks them."""
+        if generator not in self._aliases:
+            pairs = (pair for path in generator for pair in _MAPPING.findall(self.file(path).text))
+            self._aliases[generator] = {alias for alias, name in pairs if name in self.table.opcodes}
+        return self._aliases[generator]
 
     def defined_anywhere(self, words: set[str]) -> set[str]:
         """Those of the words that some file defines. This searches the whole tree."""
@@ -102,18 +109,14 @@ class Edition:
             call = by_hand.file.call(by_hand.mention)
             if not call or not call.countable:
                 return None
-            return Builder(
-                word, [re.findall(r"\w+|$", text)[-2] for text in call.positional if text], [], True
-            )
+            return Builder(word, [re.findall(r"\w+|$", text)[-2] for text in call.positional if text], [], True)
         entry = self.table.get(key)
         function, parameters = parse_builder(getattr(entry, "builder", None)) or ("", [])
         both_work = isinstance(entry, Intrinsic) and self._keeps_build_prefix
         if not function or not (word in (function, f"nir_{key[1]}") or both_work):
             return None
         indices = [parameter for parameter in parameters if parameter[0] == "."]
-        return Builder(
-            word, [parameter for parameter in parameters if parameter not in indices], indices, False
-        )
+        return Builder(word, [parameter for parameter in parameters if parameter not in indices], indices, False)
 
     @cached_property
     def _keeps_build_prefix(self) -> bool:

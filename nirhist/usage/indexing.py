@@ -27,9 +27,7 @@ class _Overtaken(Exception):
 
 def first_parents(repository: Repository, tip: str, without: str) -> list[str]:
     """Oldest first."""
-    return as_text(
-        repository.run("rev-list", "--first-parent", "--reverse", tip, f"^{without}", "--")
-    ).split()
+    return as_text(repository.run("rev-list", "--first-parent", "--reverse", tip, f"^{without}", "--")).split()
 
 
 def extend_index(repository: Repository, store: Store, root: str, tip: str, progress: Progress) -> None:
@@ -58,9 +56,7 @@ class _Indexer:
         if indexed is None:
             self._counts.clear()
             files = repository.files(start, ())
-            everything = [
-                FileChange(p, p, None, blob) for p, blob in files.items() if p.endswith(SOURCE_SUFFIXES)
-            ]
+            everything = [FileChange(p, p, None, blob) for p, blob in files.items() if p.endswith(SOURCE_SUFFIXES)]
             repository.prefetch(files[change.path] for change in everything)
             self._save(start, [*self._scan([Step(start, everything)])], afresh=True)
         elif start != indexed:  # another branch, or a rewritten one
@@ -71,16 +67,10 @@ class _Indexer:
         with ThreadPoolExecutor(1) as pool:
             upcoming = [pool.submit(steps, repository, stretch) for stretch in stretches[:1]]
             for number, stretch in enumerate(stretches):
-                upcoming += [
-                    pool.submit(steps, repository, later) for later in stretches[number + 1 : number + 2]
-                ]
+                upcoming += [pool.submit(steps, repository, later) for later in stretches[number + 1 : number + 2]]
                 found = []
-                for done, item in enumerate(
-                    self._scan(upcoming.pop(0).result()), number * COMMITS_PER_STRETCH
-                ):
-                    self._progress(
-                        f"Indexing uses: {done:,} of {len(pairs):,} commits (once; safe to interrupt)"
-                    )
+                for done, item in enumerate(self._scan(upcoming.pop(0).result()), number * COMMITS_PER_STRETCH):
+                    self._progress(f"Indexing uses: {done:,} of {len(pairs):,} commits (once; safe to interrupt)")
                     found.append(item)
                 self._save(stretch[-1][0], found)
 
@@ -112,9 +102,7 @@ class _Indexer:
 
     def _crossings(self, delta: Counter[tuple[str, Fact]], changes: list[FileChange]) -> list[Crossing]:
         left = {os.path.basename(c.path): component_of(c.path) for c in changes if c.blob is None}
-        arrivals = (
-            (left.get(os.path.basename(c.path)), component_of(c.path)) for c in changes if not c.old_blob
-        )
+        arrivals = ((left.get(os.path.basename(c.path)), component_of(c.path)) for c in changes if not c.old_blob)
         moves = {(source, target) for source, target in arrivals if source and source != target}
         crossings = []
         for (component, fact), change in delta.items():
@@ -127,18 +115,11 @@ class _Indexer:
         return crossings
 
     def _save(
-        self,
-        reached: str,
-        found: list[tuple[str, list[Crossing]]],
-        *,
-        afresh: bool = False,
-        forget: Sequence[str] = (),
+        self, reached: str, found: list[tuple[str, list[Crossing]]], *, afresh: bool = False, forget: Sequence[str] = ()
     ) -> None:
         # What was there at the start is remembered, but is no change.
         rows = {
-            commit: [c._replace(moved=c.moved or afresh) for c in crossings]
-            for commit, crossings in found
-            if crossings
+            commit: [c._replace(moved=c.moved or afresh) for c in crossings] for commit, crossings in found if crossings
         }
         commits = described(self._repository, list(rows))
         with self._store.database.writing():

@@ -12,25 +12,9 @@ from nirhist.csource.tokens import blanked
 CASE, CALL, NAME, DEFINITION, PROTOTYPE = "case", "call", "name", "definition", "prototype"
 RULE, STRING, OPTION, DESIGNATOR = "rule", "string", "option", "designator"
 
-_WORD = re.compile(
-    r"(?:nir|NIR)_(?<![\w.$]....)(?<!->....)\w++(\s*+(?:##|\(|=>|\|(?!\|)|==?|;|,|if\b|\$))?", re.ASCII
-)
+_WORD = re.compile(r"(?:nir|NIR)_(?<![\w.$]....)(?<!->....)\w++(\s*+(?:##|\(|=>|\|(?!\|)|==?|;|,|if\b|\$))?", re.ASCII)
 _BEFORE = re.compile(r"\s*(##|\w+|\S)?", re.ASCII)
-_NOT_TYPES = {
-    "return",
-    "else",
-    "sizeof",
-    "do",
-    "goto",
-    "if",
-    "in",
-    "match",
-    "use",
-    "as",
-    "new",
-    "undef",
-    "FALLTHROUGH",
-}
+_NOT_TYPES = {"return", "else", "sizeof", "do", "goto", "if", "in", "match", "use", "as", "new", "undef", "FALLTHROUGH"}
 _FOREIGN_PROTOTYPE = re.compile(r"\((?:(?!nir_)[^(){};])*\)\s*;")
 _OPTION = re.compile(
     r"(?:lower|has)_(?:(?<=[.>]lower_)|(?<=[.>]has_))\w+(?=\s*=(?!=)(?!\s*(?:false|0)\s*[,;}]))", re.ASCII
@@ -60,9 +44,7 @@ def python_code(text: str) -> str:
 def rule_mentions(code: str) -> Iterator[Mention]:
     """Strings in algebraic rules. An opcode heads a tuple; others may be opcodes or variables."""
     for found in _PYTHON_NAME.finditer(code):
-        yield Mention(
-            f"nir_op_{found[3]}", RULE if found[1] and found[4] else STRING, found.start(3), found[3]
-        )
+        yield Mention(f"nir_op_{found[3]}", RULE if found[1] and found[4] else STRING, found.start(3), found[3])
 
 
 def c_mentions(code: str) -> Iterator[Mention]:
@@ -79,17 +61,11 @@ def c_mentions(code: str) -> Iterator[Mention]:
 
 
 def _role(code: str, start: int, previous: str, follower: str, end: int) -> str:
-    if (
-        previous == "case"
-        or follower == "=>"
-        or (previous in ("|", "{", "}", ",") and follower in ("|", "if"))
-    ):
+    if previous == "case" or follower == "=>" or (previous in ("|", "{", "}", ",") and follower in ("|", "if")):
         return CASE
     if previous == "define" or follower == "=" or (previous, follower) == ("}", ";"):
         return DEFINITION
-    if (previous == "*" or (previous.isidentifier() and previous not in _NOT_TYPES)) and not _in_directive(
-        code, start
-    ):
+    if (previous == "*" or (previous.isidentifier() and previous not in _NOT_TYPES)) and not _in_directive(code, start):
         returned = code[max(0, start - _MENTION_LOOK_BACK) : start].rpartition(";")[2].rpartition("}")[2]
         foreign = follower == "(" and "nir_" not in returned and _FOREIGN_PROTOTYPE.match(code, end - 1)
         return PROTOTYPE if foreign else DEFINITION

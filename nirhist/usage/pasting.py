@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from nirhist.csource.layout import openers
 from nirhist.csource.macros import Macro, expand, parse_define
 from nirhist.csource.tokens import split_arguments
 from nirhist.errors import UnreadableError
@@ -24,15 +25,29 @@ def pastes(text: str) -> bool:
     return "##" in text and bool(_PASTE.search(text))
 
 
+def is_stem(code: str, mention: Mention) -> bool:
+    """Whether the word is an argument that one of the file's macros pastes an ending onto."""
+    opening = next(openers(code, mention.start, "("), None) if "##" in code else None
+    callee = opening and re.search(r"(\w+)\s*$", code[max(0, opening - 100) : opening])
+    if not opening or not callee:
+        return False
+    position = code.count(",", opening, mention.start)
+    macros = (parse_define(directive) for directive in _DEFINE.findall(code) if callee[1] in directive)
+    return any(
+        re.search(rf"\b{re.escape(parameter)}\s*##", macro.body)
+        for macro in macros
+        if macro and macro.name == callee[1]
+        for parameter in (macro.parameters or ())[position : position + 1]
+    )
+
+
 def pasted_mentions(code: str) -> Iterator[Mention]:
     macros: dict[str, Macro] = {}
     pasting: set[str] = set()
     position = 0
     for directive in (*_DEFINE.finditer(code), None):
         if pasting:
-            yield from _invocations(
-                code, position, directive.start() if directive else len(code), macros, pasting
-            )
+            yield from _invocations(code, position, directive.start() if directive else len(code), macros, pasting)
         if directive and (macro := parse_define(directive[0])) and macro.parameters:
             # Others may come to paste later, by calling a macro that is defined after them.
             macros[macro.name] = macro
@@ -42,9 +57,7 @@ def pasted_mentions(code: str) -> Iterator[Mention]:
         position = directive.end() if directive else position
 
 
-def _invocations(
-    code: str, start: int, end: int, macros: dict[str, Macro], pasting: set[str]
-) -> Iterator[Mention]:
+def _invocations(code: str, start: int, end: int, macros: dict[str, Macro], pasting: set[str]) -> Iterator[Mention]:
     used = {name: macros[name] for name in pasting}
     for call in _INVOCATION.finditer(code, start, end):
         if call[1] not in pasting:
@@ -59,14 +72,8 @@ def _invocations(
         for mention in dict.fromkeys(m._replace(start=0) for m in c_mentions(expansion) if m.role != OPTION):
             # Of the arguments that a word holds, the longest is the one that names the entry.
             spelled = max((a for a in arguments if a in mention.word), key=len, default=None)
-            if (
-                spelled
-                and spelled != mention.word
-                and mention.word not in _WORD.findall(macros[call[1]].body)
-            ):
-                shared = _makes_more(
-                    mention.word, invocation, arguments[spelled] - call.start(), spelled, used
-                )
+            if spelled and spelled != mention.word and mention.word not in _WORD.findall(macros[call[1]].body):
+                shared = _makes_more(mention.word, invocation, arguments[spelled] - call.start(), spelled, used)
                 yield Mention(mention.word, mention.role, arguments[spelled], spelled, True, shared)
 
 

@@ -61,18 +61,13 @@ class SourceFile:
     @cached_property
     def sees_builders(self) -> bool:
         """OpenCL C and its headers call `nir_NAME` too, but declare it themselves, with other parameters."""
-        return (
-            "nir_builder" in self.text if self.path.endswith(".h") else not self.path.endswith((".cl", ".rs"))
-        )
+        return "nir_builder" in self.text if self.path.endswith(".h") else not self.path.endswith((".cl", ".rs"))
 
     @cached_property
     def mentions(self) -> list[Mention]:
         if not is_relevant(self.path, self.text):
             return []
-        return [
-            *mentions_in(self.path, self.code),
-            *(pasted_mentions(self.code) if pastes(self.text) else ()),
-        ]
+        return [*mentions_in(self.path, self.code), *(pasted_mentions(self.code) if pastes(self.text) else ())]
 
     @cached_property
     def definitions(self) -> dict[str, Mention]:
@@ -120,8 +115,5 @@ class SourceFile:
                 positional.append(argument)
             position += len(argument)
         return Call(
-            positional,
-            designators,
-            self.text[mention.start : start + end],
-            not _MAY_BE_SEVERAL.search(window, 0, end),
+            positional, designators, self.text[mention.start : start + end], not _MAY_BE_SEVERAL.search(window, 0, end)
         )

@@ -79,25 +79,19 @@ def _meant(
             yield from ((("opcode", name), mention) for name in sorted(options.get(mention.word, ())))
         elif key := entry_meant(mention, table):
             yield key, mention
-            call = (
-                file.call(mention) if designators and key[0] == "intrinsic" and mention.role == CALL else None
-            )
-            yield from (
-                (("index", named.spelled.upper()), named) for named in (call.designators if call else ())
-            )
+            call = file.call(mention) if designators and key[0] == "intrinsic" and mention.role == CALL else None
+            yield from ((("index", named.spelled.upper()), named) for named in (call.designators if call else ()))
 
 
 def _use(file: SourceFile, key: Key, mention: Mention) -> Use:
     evidence = "reference" if mention.role in (STRING, DESIGNATOR) else evidence_of(mention, file.code)
-    place = file.path, file.line(mention.start), file.function(mention.start)
-    option = (mention.word, _condition(file, mention)) if mention.role == OPTION else (None, None)
-    return Use(*key, component_of(file.path), evidence, *place, *option)
+    line, function = file.line(mention.start), file.function(mention.start)
+    use = Use(key[0], key[1], component_of(file.path), evidence, file.path, line, function)
+    return use._replace(option=mention.word, condition=_condition(file, mention)) if mention.role == OPTION else use
 
 
 def _condition(file: SourceFile, mention: Mention) -> str | None:
-    assigned = re.match(
-        r"\w+\s*=((?:[^,;(){}]|\((?:[^()]|\([^()]*\))*\))*)", file.code[mention.start :][:600]
-    )
+    assigned = re.match(r"\w+\s*=((?:[^,;(){}]|\((?:[^()]|\([^()]*\))*\))*)", file.code[mention.start :][:600])
     value = " ".join(assigned[1].replace("\\", "").split()) if assigned else ""
     terms = guards(file.code, mention.start) + [value] * (value not in ("true", "1", ""))
     return " and ".join(f"({term})" if "||" in term and terms[1:] else term for term in terms) or None
@@ -112,11 +106,9 @@ def changed_uses(base: Tree, before: Table, head: Tree, after: Table) -> list[Us
         sets_options = any(mention.role == OPTION for file in files for mention in file.mentions)
         options = lowering_options(tree, table.opcodes) if sets_options else {}
         sides.append([(file, *found) for file in files for found in _meant(file, table, options)])
-    return [
-        UseChange(action, *_use(*use))
-        for action, ours, theirs in (("remove", *sides), ("add", *reversed(sides)))
-        for use in _surplus(ours, theirs)
-    ]
+    was, now = sides
+    surpluses = {"remove": _surplus(was, now), "add": _surplus(now, was)}
+    return [UseChange(action, *_use(*use)) for action, surplus in surpluses.items() for use in surplus]
 
 
 _Found = tuple[SourceFile, Key, Mention]
