@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from nirhist.patches.run import Effect
     from nirhist.port.run import Port
     from nirhist.semantics.run import Evaluation
+    from nirhist.site.run import Site
 
 Path = str | os.PathLike[str]
 
@@ -232,3 +233,9 @@ class History:
         settings = ({str(key): str(value) for key, value in given.items()} for given in (indices, memory))
         request = Request([*map(str, arguments)], bits, *settings)
         return evaluate(*only_entry(self._workspace, name, at, _kind(kind)), request)
+
+    def site(self, folder: Path, at: str = "HEAD", *, commit_url: str | None = None) -> Site:
+        """Writes a static site. A commit's link is `commit_url` and its id."""
+        from nirhist.site.run import site
+
+        return site(self._workspace, os.fspath(folder), at, commit_url)

@@ -123,6 +123,8 @@ def _supported(link: Link, alone: bool, evidence: Evidence) -> bool:
         return False  # users took other names
     if link.likeness >= 0.7 and (link.in_place or link.shape >= 0.75):
         return link.likeness >= 0.8 or link.in_place or stated or _contains(link)
+    if link.likeness >= 0.55 and link.in_place and link.shape == 1 and _contains(link):
+        return True
     return stated and (link.in_place or link.shape == 1)
 
 

@@ -9,7 +9,7 @@ from operator import eq
 from typing import Any
 
 from nirhist.changes.consequences import moved_slots, source_notes
-from nirhist.model import Commit, Entry, Event, Index, Intrinsic, Opcode
+from nirhist.model import EVENT_TYPES, Commit, Entry, Event, Index, Intrinsic, Opcode
 
 FLAG_MEANINGS = {
     "CAN_ELIMINATE": "may be deleted when its result is unused",
@@ -24,13 +24,8 @@ DIVERGENCE_MEANINGS = {
     "any_src": "divergent when any source is",
     "unhandled": "the divergence analysis has no case for it",
 }
-_FATES = {
-    "rename": "renamed to",
-    "split": "split into",
-    "merge": "merged into",
-    "replace": "replaced by",
-    "remove": "removed",
-}
+PAST_TENSE = {type_: type_.removesuffix("e") + "ed" for type_ in EVENT_TYPES} | {"split": "split"}
+_TOWARD = {"rename": "to", "split": "into", "merge": "into", "replace": "by", "remove": ""}
 _CONTEXT_WORDS = 4
 # The long matches are stretches in which no line ends.
 _LINE_END = re.compile(r"for ?\([^;]*;[^;]*;|//[^\n]*|/\*.*?\*(?=/)|= ?\{[^{}]*\}|; |\{ |\} (?!else)|/ (?<=\*/ )")
@@ -95,7 +90,7 @@ def dated(commit: Commit) -> str:
 
 def fate(event: Event) -> str:
     """What became of the old names."""
-    return f"{_FATES[event.type]} {', '.join(event.new)}".rstrip()
+    return f"{PAST_TENSE[event.type]} {_TOWARD[event.type]} {', '.join(event.new)}".rstrip()
 
 
 def transition(event: Event) -> str:

@@ -52,7 +52,7 @@ def _config(workspace: Workspace, head: Tree, staged: bool, head_spec: str | Non
     if workspace.config_path or not (staged or head_spec or not repository.work_tree):
         return workspace.config
     found = repository.find_object(f"{'' if staged else head.commit}:{FILE_NAME}")
-    return parse_config(found[1], FILE_NAME) if found else workspace.config
+    return parse_config(found[1], FILE_NAME) if found else Config() if staged else workspace.config
 
 
 def _events(snapshots: Snapshots, base: Tree, head: Tree, config: Config) -> list[Event]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import click
 
-from nirhist.cli import demo, evaluate, porting, queries, review, upkeep
+from nirhist.cli import demo, evaluate, porting, queries, review, site, upkeep
 from nirhist.cli.options import Session
 from nirhist.cli.output import tell
 from nirhist.errors import NirhistError
@@ -37,7 +37,7 @@ def nirhist(context: click.Context, repo: str | None, db: str | None, config: st
     context.obj = context.with_resource(Session(repo, db, config, pager=not no_pager))
 
 
-for module in (queries, upkeep, review, porting, evaluate, demo):
+for module in (queries, upkeep, review, porting, evaluate, site, demo):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             nirhist.add_command(command)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from nirhist.errors import GitError, InputError
+from nirhist.errors import GitError
 from nirhist.model import Progress
-from nirhist.sources.git import complaint, run_git
+from nirhist.sources.git import complaint, require_free, run_git
 
 UPSTREAM = "https://gitlab.freedesktop.org/mesa/mesa.git"
 
@@ -14,8 +14,7 @@ UPSTREAM = "https://gitlab.freedesktop.org/mesa/mesa.git"
 def clone(url: str | None, folder: str | None, progress: Progress) -> str:
     url = url or UPSTREAM
     folder = folder or os.path.basename(url.rstrip("/").removesuffix(".git").rstrip("/")) or "mesa"
-    if os.path.exists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
-        raise InputError(f"{folder} is in the way. Name another folder, or use it with `nirhist -C {folder} crawl`.")
+    require_free(folder)
     progress(f"Cloning {url}")
     done = run_git("clone", "--filter=blob:none", "--no-checkout", "--", url, folder)
     if done.returncode:

@@ -50,7 +50,7 @@ def log(workspace: Workspace, name: str | None, at: str | None, wanted: LogFilte
         kin = [relative for life in chosen for relative in lives.lineage(life)]
         namesakes = [other for life in chosen for other in lives.namesakes(life)]
         own = dict.fromkeys(r for life in kin for r in life.events if r.revision in scope)
-        recorded = list(dict.fromkeys([*own, *_consequences(workspace, own)]))
+        recorded = list(dict.fromkeys([*own, *consequences(workspace, own)]))
     events = [
         event
         for _, event in sorted(recorded, key=lambda item: -item.revision)
@@ -60,7 +60,8 @@ def log(workspace: Workspace, name: str | None, at: str | None, wanted: LogFilte
     return Log(lives.point.commit, events[: wanted.limit], namesakes, workspace.gaps(scope))
 
 
-def _consequences(workspace: Workspace, recorded: Iterable[Recorded]) -> list[Recorded]:
+def consequences(workspace: Workspace, recorded: Iterable[Recorded]) -> list[Recorded]:
+    """The changes of intrinsics that follow from an index's rename, split, merge or removal."""
     causes = [r for r in recorded if r.event.kind == "index" and r.event.type not in ("add", "change")]
     return [
         candidate

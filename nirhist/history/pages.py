@@ -11,7 +11,7 @@ from nirhist.changes.words import dated, fate
 from nirhist.dialects import paths
 from nirhist.errors import InputError, NotFoundError
 from nirhist.history.lives import Life, Lives, Namesake
-from nirhist.history.workspace import Workspace
+from nirhist.history.workspace import Point, Workspace
 from nirhist.model import Entry, Event, Index, Intrinsic, Place, Table, as_source
 from nirhist.store.reading import Recorded
 
@@ -67,7 +67,13 @@ def only_entry(workspace: Workspace, name: str, at: str, kind: str | None) -> tu
 
 def show(workspace: Workspace, name: str, at: str, kind: str | None) -> list[Page]:
     lives = Lives(workspace, at)
-    table, files = workspace.table(lives.point), lives.point.revision.files
+    table, place_of = workspace.table(lives.point), locator(workspace, lives.point)
+    return [page(lives, table, *found, place_of) for found in last_forms(lives, table, name, kind)]
+
+
+def locator(workspace: Workspace, point: Point) -> Callable[[Entry], Place | None]:
+    """Finds where an entry is defined at that commit."""
+    files = point.revision.files
 
     @cache
     def text_of(path: str) -> str:
@@ -78,7 +84,7 @@ def show(workspace: Workspace, name: str, at: str, kind: str | None) -> list[Pag
         statements = workspace.store.statements((entry.kind, entry.name))
         return Place(path, line_of(statements, text_of(path))) if path else None
 
-    return [page(lives, table, *found, place_of) for found in last_forms(lives, table, name, kind)]
+    return place_of
 
 
 def page(

@@ -27,13 +27,19 @@ _COLLAPSED_SUBJECT = re.compile(
 
 
 def read_patches(inputs: Sequence[Input]) -> list[Patch]:
-    patches = []
+    patches: list[Patch] = []
     for source in inputs:
-        found = [patch for name, content in _contents(source) for patch in _patches(name, content)]
-        if not found:
+        contents = list(_contents(source))
+        found = [patch for name, content in contents for patch in _patches(name, content)]
+        has_company = patches or source is not inputs[-1]
+        if not found and not (has_company and any(_is_cover_letter(content) for _, content in contents)):
             raise Origin(_name(source), 1).error("there is no diff in it. Give the output of `git diff`, or a mail.")
         patches += found
     return patches
+
+
+def _is_cover_letter(content: bytes) -> bool:
+    return any(re.search(r"^Subject:.*\b0+/\d+\]", message.header, re.M) for message in messages(content))
 
 
 def _name(source: Input) -> str:

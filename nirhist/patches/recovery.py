@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -13,6 +14,7 @@ from nirhist.sources.trees import blob_id
 
 MAX_HASHED_BYTES = 1024 * 1024 * 1024
 MAX_GUESSES = 20_000
+_READINGS_WEIGHED = 256
 _READINGS_PER_HUNK = 8
 _ADVICE = "Get the patch as plain text, or fetch the commit that it is from."
 
@@ -48,14 +50,22 @@ def _readings(hunk: Hunk, old: list[str], new: list[str] | None) -> list[Reading
     found: list[Reading] = []
     try:
         if len(was) == hunk.old_count and (now is None or len(now) == hunk.new_count):
-            found.extend(islice(readings(hunk, was, now), 1 if now is not None else _READINGS_PER_HUNK))
+            found.extend(islice(readings(hunk, was, now), 1 if now is not None else _READINGS_WEIGHED))
     except OutOfSteps:
         pass
     if not found:
         raise hunk.origin.error(
             f"the hunk at -{hunk.old_start} has lost its line ends, and is cut short or does not fit. {_ADVICE}"
         )
-    return found
+    return sorted(found, key=_oddness)[:_READINGS_PER_HUNK]
+
+
+def _oddness(reading: Reading) -> int:
+    """Blank lines leave no trace, so one may be read into the middle of a replacement. And a `+` may be either."""
+    marks = "".join(mark if mark != " " or text.strip() else "_" for mark, text in reading)
+    added = [text for mark, text in reading if mark == "+"]
+    signs_in_odd_places = sum(len(re.findall(r"[,:(] \+ |\+\w| \+$", text)) for text in added)
+    return 2 * len(re.findall(r"-_+\+|\+_+\+", marks)) + signs_in_odd_places
 
 
 def _as_hunks(diff: FileDiff, chosen: list[Reading]) -> list[Hunk]:

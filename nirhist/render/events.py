@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from nirhist.changes.words import dated, summary
+from nirhist.changes.words import PAST_TENSE, dated, summary
 from nirhist.model import Commit, Event
 from nirhist.render.folding import folded
 from nirhist.render.style import counted, noted, paint, wrapped
@@ -68,7 +68,7 @@ def log_text(log: Log, width: int, why: bool) -> Iterator[str]:
 
 
 def tally(events: Sequence[Event]) -> str:
-    return ", ".join(counted(n, type_) for type_, n in Counter(event.type for event in events).items())
+    return ", ".join(f"{n:,} {PAST_TENSE[type_]}" for type_, n in Counter(event.type for event in events).items())
 
 
 def diff_text(diff: Diff, width: int, why: bool) -> Iterator[str]:

@@ -6,15 +6,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from nirhist.changes.words import summary
+from nirhist.changes.words import PAST_TENSE, summary
 from nirhist.model import Commit
 from nirhist.render.events import tally
 from nirhist.render.folding import folded
 
 if TYPE_CHECKING:
     from nirhist.history.diff import Diff
-
-_VERBS = {"rename": "renamed", "split": "split", "merge": "merged", "replace": "replaced", "remove": "removed"}
 
 
 def escaped(text: str) -> str:
@@ -46,12 +44,12 @@ def release_notes(diff: Diff, start: str, end: str) -> Iterator[str]:
         [
             e.kind,
             names(e.old),
-            _VERBS[e.type] + (f" (inferred, {e.confidence:.2f})" if (e.confidence or 1) < 1 else ""),
+            PAST_TENSE[e.type] + (f" (inferred, {e.confidence:.2f})" if (e.confidence or 1) < 1 else ""),
             names(e.new) or "nothing",
             _source(e.commit),
         ]
         for e in diff.events
-        if e.type in _VERBS
+        if e.type not in ("add", "change")
     ]
     added = [
         [e.kind, names(e.new), escaped(summary(e.after[0])), _source(e.commit)] for e in diff.events if e.type == "add"

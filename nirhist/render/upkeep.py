@@ -1,7 +1,8 @@
-"""`crawl` and `verify` as text."""
+"""`crawl`, `verify` and `site` as text."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from nirhist.render.style import counted, noted, paint, wrapped
 if TYPE_CHECKING:
     from nirhist.history.status import Status
     from nirhist.history.verify import Verification
+    from nirhist.site.run import Site
 
 _MOST_LISTED = 10
 
@@ -31,3 +33,9 @@ def verification_text(verification: Verification, width: int) -> Iterator[str]:
     yield f"Verified {counted(verification.revisions, 'revision')}{unreadable}: {found}."
     if verification.mismatches:
         yield "Delete the database and crawl again. If that does not help, nirhist has a bug."
+
+
+def site_text(site: Site, width: int) -> Iterator[str]:
+    yield f"Wrote {counted(site.files, 'file')}, {site.bytes / 1e6:.1f} MB, for {site.commit[:11]}."
+    yield f"Open {os.path.join(site.folder, 'index.html')}"
+    yield from noted(site.notes, width)

@@ -95,7 +95,7 @@ def _edge_values(type_: Scalar) -> list[int]:
         odd = [1, format_.overflow - 1, format_.encode(1.0) + 1, 1 << format_.fraction_bits]
         numbers = [to_bits(type_, number) for number in (*plain, math.inf, -math.inf, math.nan)] + odd
     else:
-        numbers = [1, 0, 2, -1, 9, 3, 7, 8, 16, 31, 32, 33, bits, bits - 1, -2, -7, 255, top - 1, top, top + 1]
+        numbers = [1, 0, 2, 9, -1, 3, 7, 8, 16, 31, 32, 33, bits, bits - 1, -2, -7, 255, top - 1, top, top + 1]
         numbers += [0x123456789ABCDEF0 >> 64 - bits, 0xDEADBEEF_8BADF00D >> 64 - bits, 1 << bits // 2]
     return list(dict.fromkeys(number & 2 * top - 1 for number in numbers))
 

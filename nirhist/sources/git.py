@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import IO, Any
 
-from nirhist.errors import GitError, NoRepositoryError
+from nirhist.errors import GitError, InputError, NoRepositoryError
 from nirhist.model import as_text
 
 _SETTINGS = (
@@ -47,6 +47,12 @@ def run_git(
 
 def complaint(stderr: bytes) -> str:
     return " ".join(as_text(stderr).replace("fatal: ", "").split()) or "no reason given"
+
+
+def require_free(folder: str) -> None:
+    """For a repository that is about to be made."""
+    if os.path.exists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
+        raise InputError(f"{folder} is in the way. Name a new or empty folder.")
 
 
 def as_lines(items: Iterable[str]) -> bytes:

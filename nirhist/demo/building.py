@@ -1,0 +1,49 @@
+"""Making a git repository out of a list of changes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from nirhist.errors import GitError
+from nirhist.sources.git import complaint, require_free, run_git
+
+
+class Change(NamedTuple):
+    date: str
+    message: str
+    files: Mapping[str, str]
+    """The whole text of each file that it writes."""
+    branch: str = "main"
+    """One that is new leaves main."""
+
+
+def build_repository(folder: str, changes: Iterable[Change]) -> None:
+    """The same changes give the same commit ids, whatever the user's settings."""
+    require_free(folder)
+    os.makedirs(folder, exist_ok=True)
+    unconfigured = {"PATH": os.environ.get("PATH", ""), "GIT_CONFIG_NOSYSTEM": "1"}
+    for args, stdin in (
+        (("init", "--initial-branch=main"), b""),
+        (("fast-import", "--quiet"), b"".join(_stream(changes))),
+        (("reset", "--hard"), b""),
+    ):
+        done = run_git(*args, cwd=folder, env=unconfigured, stdin=stdin)
+        if done.returncode:
+            raise GitError(f"git {args[0]} failed in {folder}: {complaint(done.stderr)}")
+
+
+def _stream(changes: Iterable[Change]) -> Iterator[bytes]:
+    def data(text: str) -> bytes:
+        return b"data %d\n%s\n" % (len(text.encode()), text.encode())
+
+    branches = {"main"}
+    for date, message, files, branch in changes:
+        seconds = int(datetime.fromisoformat(date).replace(tzinfo=UTC).timestamp())
+        yield f"commit refs/heads/{branch}\ncommitter nirhist demo <> {seconds} +0000\n".encode() + data(message)
+        if branch not in branches:
+            branches.add(branch)
+            yield b"from refs/heads/main\n"
+        yield from (f"M 100644 inline {path}\n".encode() + data(text) for path, text in files.items())

@@ -1,0 +1,98 @@
+"""What the site's pages say, gathered from history."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from nirhist.history.lives import Life, Lives
+from nirhist.history.log import consequences
+from nirhist.history.pages import Page, locator, page
+from nirhist.history.releases import release_order
+from nirhist.history.tables import table_at
+from nirhist.history.workspace import Workspace
+from nirhist.model import Commit, Event, Key
+from nirhist.site.family import Axis, Family, family
+from nirhist.site.growth import Growth, by_vendor, growth
+from nirhist.store.reading import Recorded
+
+UNRELEASED = "unreleased"
+
+Timeline = list[tuple[Commit, list[Event]]]
+"""Newest first."""
+
+
+class Biography(NamedTuple):
+    page: Page
+    timeline: Timeline
+
+
+class Name(NamedTuple):
+    key: Key
+    entries: list[Biography]
+    """Those that have borne it, newest first."""
+    family: Family | None
+
+
+class Release(NamedTuple):
+    name: str
+    timeline: Timeline
+
+    @property
+    def events(self) -> list[Event]:
+        return [event for _, events in self.timeline for event in events]
+
+
+class Content:
+    def __init__(self, workspace: Workspace, at: str) -> None:
+        self._workspace, self._lives = workspace, Lives(workspace, at, with_future=False)
+        self._place_of = locator(workspace, self._lives.point)
+        self.commit, self.table = self._lives.point.commit, workspace.table(self._lives.point)
+        self.notes = workspace.gaps(self._lives.past)
+        revisions = workspace.store.revisions(self._lives.past)
+        found: dict[str, list[int]] = {}
+        for revision in revisions:
+            found.setdefault(revision.commit.release or UNRELEASED, []).append(revision.id)
+        self._releases = {name: found[name] for name in sorted(found, key=_unreleased_last)}
+        self.indices_ever = {name for kind, name in workspace.store.known_names() if kind == "index"}
+        self.axis = Axis(self._releases)
+        links = (r.commit.merge_request for r in revisions if r.commit.merge_request)
+        projects = Counter(link.rpartition("/merge_requests/")[0] for link in links)
+        self.project = max(projects, key=projects.__getitem__, default=None)
+        """Where most merge requests are, and so where the commits can be seen."""
+
+    def names(self) -> Iterator[Name]:
+        for key in sorted(self._workspace.store.known_names()):
+            lives = [life for life in self._lives.of(key) if life.own(self._lives.past) or self.table.get(key)]
+            if entries := [found for life in reversed(lives) if (found := self._biography(life))]:
+                yield Name(key, entries, family(self._lives, lives, self.axis) if lives[0].events else None)
+
+    def _biography(self, life: Life) -> Biography | None:
+        lives = self._lives
+        standing = self.table.get(life.key) if life is lives.current(life.key) else None
+        death = None if standing else life.death(lives.past)
+        entry = standing or (death and life.entry_before(death.event))
+        if not entry:
+            return None
+        timeline = _timeline([*life.events, *consequences(self._workspace, life.events)])
+        return Biography(page(lives, self.table, life, entry, death, self._place_of), timeline)
+
+    def releases(self) -> list[Release]:
+        """Oldest first."""
+        events_in = self._workspace.store.events_in
+        return [Release(name, _timeline(events_in(revisions))) for name, revisions in self._releases.items()]
+
+    def growth(self) -> Growth:
+        store = self._workspace.store
+        return growth({name: by_vendor(table_at(store, revisions[-1])) for name, revisions in self._releases.items()})
+
+
+def _unreleased_last(release: str) -> tuple[bool, list[int]]:
+    return (True, []) if release == UNRELEASED else (False, release_order(release))
+
+
+def _timeline(recorded: Iterable[Recorded]) -> Timeline:
+    events = (event for _, event in sorted(dict.fromkeys(recorded), key=lambda item: -item.revision))
+    return [(commit, list(group)) for commit, group in groupby(events, lambda event: event.commit) if commit]

@@ -1,0 +1,69 @@
+"""Who uses an entry, now and through history."""
+
+import pytest
+from support import DRIVER, function
+
+from nirhist import History
+from nirhist.usage import indexing
+
+ACO = "src/amd/compiler/select.cpp"
+CASE = function("switch (op) { case nir_op_ishove: break; }")
+RULES = "import nir_algebraic\nrules = [(('ishove', a, b), ('imul', a, b), 'options->lower_shoves')]\n"
+
+
+def changes(repo, *args):
+    found = repo.json("uses", "ishove", "--history", *args)["changes"]
+    return [(change["action"], change["component"], change["evidence"], change["commit"]) for change in found]
+
+
+def test_evidence_by_backend(repo):
+    files = {
+        ACO: CASE,
+        DRIVER: function("/* nir_op_ishove */ nir_ishove(b, x, y);"),
+        "src/amd/vulkan/options.c": function("options->lower_shoves = chip < GFX9;"),
+        "src/compiler/nir/nir_opt_algebraic.py": RULES,
+    }
+    repo.commit(files=files)
+    uses = repo.json("uses", "ishove")["uses"]
+    assert [(use["component"], use["evidence"], use["line"], use["function"], use["condition"]) for use in uses] == [
+        ("aco", "case", 4, "lower", None),
+        ("nir", "rule", 2, None, None),
+        ("radv", "option", 4, "lower", "chip < GFX9"),
+        ("toy", "build", 4, "lower", None),
+    ]
+    assert "not proof of support" in repo.run("uses", "ishove").out
+    assert repo.json("uses", "ishove", "--at", "HEAD^")["uses"] == []
+
+
+def test_history_is_extended_and_a_move_is_no_event(repo):
+    gained = repo.commit(files={ACO: CASE})
+    assert changes(repo) == [("add", "aco", "case", gained)]
+    repo.git("mv", "src/amd/compiler", "src/amd/backend")
+    repo.commit()
+    lost = repo.commit(files={"src/amd/backend/select.cpp": ""})
+    assert changes(repo) == [("remove", "amd/backend", "case", lost), ("add", "aco", "case", gained)]
+    assert changes(repo, "--at", gained) == [("add", "aco", "case", gained)]
+
+
+def test_history_follows_a_rewritten_branch(repo):
+    repo.commit(files={ACO: CASE})
+    assert len(changes(repo)) == 1
+    repo.git("reset", "--hard", "HEAD^")
+    gained = repo.commit(files={DRIVER: CASE})
+    assert changes(repo) == [("add", "toy", "case", gained)]
+
+
+def test_interrupted_indexing_resumes(repo, monkeypatch):
+    monkeypatch.setattr(indexing, "COMMITS_PER_STRETCH", 2)
+    commits = [repo.commit(files={ACO: text}) for text in (CASE, "", CASE, "", CASE)]
+    told = []
+
+    def interrupt(message):
+        if message.startswith("Indexing uses: 3"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), History(repo.path, progress=interrupt) as history:
+        history.use_history("ishove")
+    with History(repo.path, progress=told.append) as history:
+        assert [change.commit.id for change in history.use_history("ishove").changes] == commits[::-1]
+    assert "of 3 commits" in told[-1]
