@@ -40,6 +40,8 @@ def live_code(text: str) -> str:
 def openers(code: str, position: int, bracket: str) -> Iterator[int]:
     """The brackets of one sort that are open at `position`, innermost first."""
     floor, depth = max(0, position - MAX_LOOK_BACK), 0
+    # A brace in the first column ends the function before, so a file is not walked again for each place.
+    floor = end + 2 if (end := code.rfind("\n}", floor, position)) >= 0 else floor
     opening, closing = (code.rfind(symbol, floor, position) for symbol in (bracket, _PARTNERS[bracket]))
     while opening >= 0:
         if closing > opening:

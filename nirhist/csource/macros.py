@@ -15,7 +15,7 @@ MAX_EXPANDED_CHARACTERS = 1_000_000
 _DEFINE = re.compile(r"\s*#\s*define\s+(\w+)(?:\(([^)]*)\))?(.*)", re.DOTALL)
 _WORD = re.compile(r"(\w+)(\s*\()?")
 _PARAMETER = re.compile(r"(##\s*)?\b(\w+)(?=(\s*##)?)")
-_PASTE = re.compile(r"\s*##\s*")
+_PASTE = re.compile(r"(?:(?<!\s)\s++)?##\s*")
 
 
 class Macro(NamedTuple):

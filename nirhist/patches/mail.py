@@ -22,6 +22,8 @@ _HEADERS = re.compile(r"\s*(?:From [^\n]*\n)?(?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)
 _ENCODED = re.compile(
     r"^Content-(?:Transfer-Encoding: *(?:base64|quoted)|Type: *multipart)", re.MULTILINE | re.IGNORECASE
 )
+# The standard library takes quadratic time over one, and all that matters comes first.
+_LONG_FIELD = re.compile(r"^(\S(?:[^\n]|\n[ \t]){2000})(?:[^\n]|\n[ \t])*+", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _ODD_SPACES = dict.fromkeys(map(ord, "\u00a0\u202f\u2007"), " ") | dict.fromkeys(map(ord, "\u200b\ufeff"), "")
 
@@ -50,9 +52,10 @@ def _message(text: str, first_line: int) -> Message:
     header, subject = (headers[0] if headers else ""), None
     if re.search(r"^(?:Subject|Content-[\w-]+):", header, re.MULTILINE | re.IGNORECASE):
         encoded = _ENCODED.search(header)
-        mail = email.message_from_bytes((text if encoded else header).lstrip().encode(), policy=email.policy.default)
-        subject = re.sub(r"^(?:\s*(?:\[[^]]*\]|Re:|Fwd?:))*\s*", "", " ".join(str(mail["subject"] or "").split()))
         text, first_line = text[len(header) :], first_line + header.count("\n")
+        header = _LONG_FIELD.sub(r"\1", header)
+        mail = email.message_from_bytes((header + text if encoded else header).lstrip().encode(), policy=email.policy.default)
+        subject = re.sub(r"^(?:\s*(?:\[[^]]*\]|Re:|Fwd?:))*\s*", "", " ".join(str(mail["subject"] or "").split()))
         if encoded:
             parts = (part for part in mail.walk() if part.get_content_type() != "text/html")
             payloads = (part.get_payload(decode=True) for part in parts)
