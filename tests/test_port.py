@@ -105,6 +105,12 @@ def test_write_refuses_uncommitted_changes(behind):
     assert behind.git("diff", "--name-only").split() == [ALGEBRAIC]
 
 
+def test_a_rename_that_brings_an_index_takes_judgement(repo):
+    repo.edit({'"pause"': '"pause_lanes", indices=[KIND]'}).commit("Rename pause to pause_lanes")
+    answer = port(fork(repo, {DRIVER: function("nir_pause(b);")}))
+    assert (answer["findings"][0]["successors"], answer["edits"]) == (["pause_lanes"], [])
+
+
 SWITCH = "switch (i->intrinsic) {{ case nir_intrinsic_store_widget: {} case nir_intrinsic_load_widget: USE; }}"
 
 

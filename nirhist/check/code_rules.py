@@ -70,7 +70,7 @@ class CodeRules:
             return unsized or name in self._after.aliases(paths.RULE_COMPILER)
         if mention.word.removeprefix("nir_") in self._after.aliases(paths.BUILDERS):
             return True
-        return self._after.defines_nearby(mention.word, file) or is_stem(file.code, mention)
+        return self._after.defines_nearby(mention.word, file)
 
     def _must_be_an_entry(self, file: SourceFile, mention: Mention) -> bool:
         if mention.role == RULE:
@@ -81,7 +81,7 @@ class CodeRules:
         if mention.role == STRING or (file.path.endswith(".rs") and is_builder(mention.word)):
             return False
         if not is_builder(mention.word):
-            return True
+            return not is_stem(file.code, mention)
         if mention.role == PROTOTYPE:
             return file.path.endswith(".cl")
         call = file.call(mention)

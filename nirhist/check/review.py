@@ -53,7 +53,8 @@ def _about_code(before: Edition, after: Edition, story: Story, config: Config) -
     for path in (path for path in (*changed, *sorted(others)) if not is_ignored(path, config)):
         file = after.file(path)
         if path in others:
-            faults += rules.faults(file, (m for m in file.mentions if m.word.partition("__")[0] in spellings))
+            mentions = file.mentions_including(spellings)
+            faults += rules.faults(file, (m for m in mentions if m.word.partition("__")[0] in spellings))
         else:
             faults += rules.faults(file, file.mentions)
     if faults:

@@ -27,7 +27,7 @@ def build_repository(folder: str, changes: Iterable[Change]) -> None:
     unconfigured = {"PATH": os.environ.get("PATH", ""), "GIT_CONFIG_NOSYSTEM": "1"}
     for args, stdin in (
         (("init", "--initial-branch=main"), b""),
-        (("fast-import", "--quiet"), b"".join(_stream(changes))),
+        (("fast-import", "--quiet"), b"".join(import_stream(changes))),
         (("reset", "--hard"), b""),
     ):
         done = run_git(*args, cwd=folder, env=unconfigured, stdin=stdin)
@@ -35,7 +35,9 @@ def build_repository(folder: str, changes: Iterable[Change]) -> None:
             raise GitError(f"git {args[0]} failed in {folder}: {complaint(done.stderr)}")
 
 
-def _stream(changes: Iterable[Change]) -> Iterator[bytes]:
+def import_stream(changes: Iterable[Change]) -> Iterator[bytes]:
+    """For `git fast-import`."""
+
     def data(text: str) -> bytes:
         return b"data %d\n%s\n" % (len(text.encode()), text.encode())
 

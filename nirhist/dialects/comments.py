@@ -10,6 +10,8 @@ from typing import NamedTuple
 from nirhist.model import Entry, with_fields
 
 _MOST_NEARBY = 4
+_LONGEST_KEPT = 200
+"""A longer section changes so often that keeping each version would fill memory."""
 
 
 class Lead(NamedTuple):
@@ -72,7 +74,9 @@ class Commentary:
             found = self._sections.get(section)
             if found is None:
                 shared = (self._entries.setdefault(entry, entry) for entry in _document(section))
-                found = self._sections[section] = [(entry.name, entry) for entry in shared]
+                found = [(entry.name, entry) for entry in shared]
+                if len(section) <= _LONGEST_KEPT:
+                    self._sections[section] = found
             documented += found
         return documented
 

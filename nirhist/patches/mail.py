@@ -54,7 +54,9 @@ def _message(text: str, first_line: int) -> Message:
         encoded = _ENCODED.search(header)
         text, first_line = text[len(header) :], first_line + header.count("\n")
         header = _LONG_FIELD.sub(r"\1", header)
-        mail = email.message_from_bytes((header + text if encoded else header).lstrip().encode(), policy=email.policy.default)
+        mail = email.message_from_bytes(
+            (header + text if encoded else header).lstrip().encode(), policy=email.policy.default
+        )
         subject = re.sub(r"^(?:\s*(?:\[[^]]*\]|Re:|Fwd?:))*\s*", "", " ".join(str(mail["subject"] or "").split()))
         if encoded:
             parts = (part for part in mail.walk() if part.get_content_type() != "text/html")

@@ -68,7 +68,8 @@ def port(workspace: Workspace, span: str | None, onto_spec: str, whole_tree: boo
     faults = [_credited(fault, source, target, story) for fault in faults]
     found = [*map(rules.described, faults), *collisions, *_to_review(written, source, story)]
     findings, accepted = judged(dict.fromkeys(found), config, warn_unused=False)
-    edits = sorted({edit for fault in faults if (edit := edit_for(fault, source, target))})
+    mechanical = (fault for fault in faults if fault.instead or not story.widened(fault.key))
+    edits = sorted({edit for fault in mechanical if (edit := edit_for(fault, source, target))})
     return Port(start, end, onto.commit, findings, accepted, edits)
 
 

@@ -38,6 +38,12 @@ class PortStory(Story):
     def when(self, event: Event) -> str:
         return super().when(event) + ", which the target lacks" * self._is_lacking(event)
 
+    def widened(self, key: Key) -> bool:
+        """Whether the commit that renamed an entry also changed its number of indices, so that users must choose."""
+        steps = (r.event for r in self._workspace.store.events_naming(key) if r.revision in self._between)
+        changes = (step.fields.get("indices", ((), ())) for step in steps if step.type == "rename")
+        return any(len(was) != len(now) for was, now in changes)
+
     def narrowed(self, key: Key, event: Event, is_cause: Callable[[Event], object]) -> Event:
         """A net event sums up many commits. This credits it to the latest that did the harm."""
         steps = (r.event for r in reversed(self._workspace.store.events_naming(key)) if r.revision in self._between)

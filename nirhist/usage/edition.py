@@ -12,7 +12,6 @@ from nirhist.dialects.builders import parse_builder, read_scheme
 from nirhist.model import Intrinsic, Key, Table, as_text
 from nirhist.sources.trees import Tree
 from nirhist.usage.mentions import DEFINITION, Mention
-from nirhist.usage.pasting import pastes
 from nirhist.usage.source import SourceFile
 
 _TEMPLATED = re.compile(r"^(?:#define )?(nir_\w*)\$\{[^}]*\}(\w+)\(", re.MULTILINE)
@@ -71,7 +70,7 @@ class Edition:
     @staticmethod
     def _definitions(word: str, files: list[SourceFile]) -> Iterator[Definition]:
         spelling = [file for file in files if word in file.text]
-        for file in (*spelling, *(file for file in files if file not in spelling and pastes(file.text))):
+        for file in (*spelling, *(file for file in files if file not in spelling and file.pastes)):
             if word in file.definitions:
                 yield Definition(file, file.definitions[word])
 

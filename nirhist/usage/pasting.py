@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 
 from nirhist.csource.layout import openers
 from nirhist.csource.macros import Macro, expand, parse_define
@@ -41,13 +42,27 @@ def is_stem(code: str, mention: Mention) -> bool:
     )
 
 
-def pasted_mentions(code: str) -> Iterator[Mention]:
+def pasted_mentions(code: str, wanted: Collection[str] | None = None) -> Iterator[Mention]:
+    """Expanding is slow. With `wanted`, only invocations that could make one of those words get that far."""
+    spellings = " ".join(wanted or ())
+    for start, invocation, macros in _invocations(code):
+        if wanted is None or any(argument in spellings for argument in _WORD.findall(invocation)[1:]):
+            with suppress(UnreadableError):
+                yield from _made_by(start, invocation, macros)
+
+
+def _invocations(code: str) -> Iterator[tuple[int, str, dict[str, Macro]]]:
+    """The place and text of each use of a macro that pastes, and those macros as they are there."""
     macros: dict[str, Macro] = {}
     pasting: set[str] = set()
     position = 0
     for directive in (*_DEFINE.finditer(code), None):
-        if pasting:
-            yield from _invocations(code, position, directive.start() if directive else len(code), macros, pasting)
+        used = {name: macros[name] for name in pasting}
+        for call in _INVOCATION.finditer(code, position, directive.start() if directive else len(code)) if used else ():
+            if call[1] in used:
+                window = code[call.start() : call.start() + MAX_INVOCATION_CHARACTERS]
+                with suppress(UnreadableError):
+                    yield call.start(), window[: split_arguments(window, len(call[0]) - 1)[1]], used
         if directive and (macro := parse_define(directive[0])) and macro.parameters:
             # Others may come to paste later, by calling a macro that is defined after them.
             macros[macro.name] = macro
@@ -57,24 +72,16 @@ def pasted_mentions(code: str) -> Iterator[Mention]:
         position = directive.end() if directive else position
 
 
-def _invocations(code: str, start: int, end: int, macros: dict[str, Macro], pasting: set[str]) -> Iterator[Mention]:
-    used = {name: macros[name] for name in pasting}
-    for call in _INVOCATION.finditer(code, start, end):
-        if call[1] not in pasting:
-            continue
-        try:
-            window = code[call.start() : call.start() + MAX_INVOCATION_CHARACTERS]
-            invocation = window[: split_arguments(window, len(call[0]) - 1)[1]]
-            expansion = expand(invocation, used)
-        except UnreadableError:
-            continue
-        arguments = {word[0]: call.start() + word.start() for word in [*_WORD.finditer(invocation)][:0:-1]}
-        for mention in dict.fromkeys(m._replace(start=0) for m in c_mentions(expansion) if m.role != OPTION):
-            # Of the arguments that a word holds, the longest is the one that names the entry.
-            spelled = max((a for a in arguments if a in mention.word), key=len, default=None)
-            if spelled and spelled != mention.word and mention.word not in _WORD.findall(macros[call[1]].body):
-                shared = _makes_more(mention.word, invocation, arguments[spelled] - call.start(), spelled, used)
-                yield Mention(mention.word, mention.role, arguments[spelled], spelled, True, shared)
+def _made_by(start: int, invocation: str, macros: dict[str, Macro]) -> Iterator[Mention]:
+    callee, *words = _WORD.finditer(invocation)
+    arguments = {word[0]: word.start() for word in reversed(words)}
+    made = (mention._replace(start=0) for mention in c_mentions(expand(invocation, macros)) if mention.role != OPTION)
+    for mention in dict.fromkeys(made):
+        # Of the arguments that a word holds, the longest is the one that names the entry.
+        spelled = max((argument for argument in arguments if argument in mention.word), key=len, default=None)
+        if spelled and spelled != mention.word and mention.word not in _WORD.findall(macros[callee[0]].body):
+            shared = _makes_more(mention.word, invocation, arguments[spelled], spelled, macros)
+            yield Mention(mention.word, mention.role, start + arguments[spelled], spelled, True, shared)
 
 
 def _makes_more(word: str, invocation: str, start: int, argument: str, macros: dict[str, Macro]) -> bool:

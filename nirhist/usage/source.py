@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -64,10 +64,18 @@ class SourceFile:
         return "nir_builder" in self.text if self.path.endswith(".h") else not self.path.endswith((".cl", ".rs"))
 
     @cached_property
+    def pastes(self) -> bool:
+        return pastes(self.text)
+
+    @cached_property
     def mentions(self) -> list[Mention]:
+        return self.mentions_including(None)
+
+    def mentions_including(self, wanted: Collection[str] | None) -> list[Mention]:
+        """At least those of the wanted words, which is quicker than all."""
         if not is_relevant(self.path, self.text):
             return []
-        return [*mentions_in(self.path, self.code), *(pasted_mentions(self.code) if pastes(self.text) else ())]
+        return [*mentions_in(self.path, self.code), *(pasted_mentions(self.code, wanted) if self.pastes else ())]
 
     @cached_property
     def definitions(self) -> dict[str, Mention]:

@@ -14,7 +14,7 @@ from nirhist.usage.components import component_of
 from nirhist.usage.mentions import CALL, CASE, DESIGNATOR, OPTION, PROTOTYPE, RULE, STRING, Mention
 from nirhist.usage.options import lowering_options
 from nirhist.usage.source import SourceFile
-from nirhist.usage.spellings import entry_meant, is_builder, search_pattern
+from nirhist.usage.spellings import entry_meant, is_builder, search_pattern, words_for
 
 EVIDENCE = ("case", "macro", "build", "option", "rule", "reference")
 
@@ -62,19 +62,24 @@ def uses_at(tree: Tree, table: Table, keys: set[Key]) -> list[Use]:
     indices = {name for kind, name in keys if kind == "index"}
     carriers = {("intrinsic", i.name) for i in table.intrinsics.values() if not indices.isdisjoint(i.indices)}
     needles = [*options, *(name for _, name in keys), *(name.lower() for name in indices)]
+    words = [word for key in keys for word in words_for(key)]
     found = []
     for path in tree.grep(search_pattern(keys | carriers, *options)):
         file = SourceFile(path, tree.read(path) or b"")
         if any(needle in file.text for needle in needles) or "##" in file.text:
-            meant = (use for use in _meant(file, table, options, bool(indices)) if use[0] in keys)
+            meant = (use for use in _meant(file, table, options, words, bool(indices)) if use[0] in keys)
             found += [_use(file, key, mention) for key, mention in meant]
     return sorted(set(found), key=lambda use: (*use[:3], EVIDENCE.index(use.evidence), use.path, use.line))
 
 
 def _meant(
-    file: SourceFile, table: Table, options: Mapping[str, set[str]], designators: bool = False
+    file: SourceFile,
+    table: Table,
+    options: Mapping[str, set[str]],
+    words: list[str] | None = None,
+    designators: bool = False,
 ) -> Iterator[tuple[Key, Mention]]:
-    for mention in file.mentions:
+    for mention in file.mentions if words is None else file.mentions_including(words):
         if mention.role == OPTION:
             yield from ((("opcode", name), mention) for name in sorted(options.get(mention.word, ())))
         elif key := entry_meant(mention, table):
