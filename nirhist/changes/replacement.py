@@ -39,7 +39,11 @@ def replacements(removed: Sequence[Entry], evidence: Evidence) -> list[Event]:
         ranks = {key: score + _fit(old, key, evidence) for key, score in scores.items() if score >= _ENOUGH}
         if ranks:
             best = max(ranks, key=lambda key: (ranks[key], key))
-            chosen = sorted({best, *_alternatives(old, best, signs, evidence)})
+            alternatives = set(_alternatives(old, best, signs, evidence))
+            # Beside successors that take the same operands, one that does not is a bystander.
+            chosen = sorted(
+                alternatives | {best} if not alternatives or _same_shape(old, best, evidence) else alternatives
+            )
             reasons = tuple(sign.reason for key in chosen for sign in signs[key])
             confidence = round(min(0.95, 1 - 0.4 ** scores[best]), 2)
             events.append(Event(old.kind, "replace", (old,), (), tuple(chosen), confidence, reasons))
@@ -59,14 +63,23 @@ def _fit(old: Entry, key: Key, evidence: Evidence) -> float:
     return likeness(old.name, new.name) + (0.5 * shape_likeness(old, new) if new.kind == old.kind else 0)
 
 
+def _same_shape(old: Entry, key: Key, evidence: Evidence) -> bool:
+    new = evidence.after.get(key)
+    return new is not None and new.kind == old.kind and shape_likeness(old, new) == 1
+
+
 def _alternatives(old: Entry, best: Key, signs: dict[Key, list[Sign]], evidence: Evidence) -> Iterator[Key]:
     """Others of the very same shape that users took and that the message names too."""
     swapped = evidence.swapped_for((old.kind, old.name))
     for key in signs:
-        new = evidence.after.get(key)
-        same_shape = new and new.kind == old.kind and shape_likeness(old, new) == 1
         rival = any(likeness(name, key[1]) > likeness(old.name, key[1]) + 0.2 for _, name in evidence.removed)
-        if same_shape and swapped[key] and swapped[best] and evidence.mentions(key[1]) and not rival:
+        if (
+            _same_shape(old, key, evidence)
+            and swapped[key]
+            and swapped[best]
+            and evidence.mentions(key[1])
+            and not rival
+        ):
             yield key if old.kind == "intrinsic" else best
 
 

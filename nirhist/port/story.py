@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from nirhist.check.story import Story
 from nirhist.history.diff import diff
@@ -40,14 +40,18 @@ class PortStory(Story):
 
     def widened(self, key: Key) -> bool:
         """Whether the commit that renamed an entry also changed its number of indices, so that users must choose."""
-        steps = (r.event for r in self._workspace.store.events_naming(key) if r.revision in self._between)
-        changes = (step.fields.get("indices", ((), ())) for step in steps if step.type == "rename")
+        changes = (step.fields.get("indices", ((), ())) for step in self._steps([key]) if step.type == "rename")
         return any(len(was) != len(now) for was, now in changes)
 
     def narrowed(self, key: Key, event: Event, is_cause: Callable[[Event], object]) -> Event:
         """A net event sums up many commits. This credits it to the latest that did the harm."""
-        steps = (r.event for r in reversed(self._workspace.store.events_naming(key)) if r.revision in self._between)
+        steps = self._steps({key, *event.successors})
         return event._replace(commit=next((step.commit for step in steps if is_cause(step)), event.commit))
+
+    def _steps(self, keys: Iterable[Key]) -> list[Event]:
+        """The events of these names between the two ends, newest first."""
+        named = (r for key in keys for r in self._workspace.store.events_naming(key) if r.revision in self._between)
+        return [recorded.event for recorded in sorted(named, key=lambda recorded: -recorded.revision)]
 
     def helper_changed(self, helper: Definition) -> Commit | None:
         """The commit that took a hand-written builder away, or changed its parameters."""

@@ -1,6 +1,6 @@
 """Times every command, as a process and through the API, as a multiple of one `git log -S` on the table.
 
-Usage: python tests/measure/benchmark.py CLONE [--port A..B] [--uses-history]
+Usage: python tests/measure/benchmark.py CLONE [--port A..B] [--slow]
 """
 
 import argparse
@@ -62,7 +62,7 @@ class Benchmark:
         api = f"{statistics.median(by_api) / self.unit:.3f}" if call else ""
         print(f"| {title} | {seconds:.2f} | {seconds / self.unit:.3f} | {api} | {memory:.0f} |", flush=True)
 
-    def all(self, port, uses_history):
+    def all(self, port, slow):
         with History(self.clone, self.db) as history:
             table, events = history.table().table, history.log().events
         name = next(entry.name for entry in table.intrinsics.values() if entry.name.startswith("load") and entry.srcs)
@@ -98,8 +98,8 @@ class Benchmark:
             self.row("`port`", ["port", port, "--onto", "HEAD"], lambda h: h.port("HEAD", port))
         site = self.scratch / "site"
         self.row("`site`", ["site", site], lambda h: h.site(site), lambda: shutil.rmtree(site, ignore_errors=True))
-        self.row("`verify`", ["verify"], rounds=1)
-        if uses_history:
+        if slow:
+            self.row("`verify`", ["verify"], rounds=1)
             self.unit = self.pickaxe(f"nir_op_{opcode}", "src")
             print(f"| One `git log -S` on all of `src`, the unit below | {self.unit:.0f} | | | |")
             self.row("`uses --history`, first use", ["uses", opcode, "--history"], rounds=1)
@@ -110,7 +110,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clone")
     parser.add_argument("--port", metavar="A..B", help="commits to port onto HEAD")
-    parser.add_argument("--uses-history", action="store_true", help="also time indexing, which takes minutes")
+    parser.add_argument("--slow", action="store_true", help="also verify and uses --history, which take minutes")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        Benchmark(given.clone, Path(scratch)).all(given.port, given.uses_history)
+        Benchmark(given.clone, Path(scratch)).all(given.port, given.slow)
