@@ -198,5 +198,6 @@ def as_source(data: bytes) -> str:
 
 
 def as_saved_text(data: bytes) -> str:
-    """A file that a person saved, in UTF-8, 16 or 32 and with any line ends."""
-    return re.sub(r"\r+\n?", "\n", data.decode(json.detect_encoding(data), errors="replace"))
+    """A file that a person saved, in UTF-8, 16 or 32 with any line ends, and with the spaces of a web page."""
+    text = re.sub(r"\r+\n?", "\n", data.decode(json.detect_encoding(data), errors="replace"))
+    return re.sub("[\u200b\ufeff]", "", re.sub("[\u00a0\u2007\u202f]", " ", text))

@@ -144,7 +144,11 @@ def test_staged_files_only(repo):
 def test_severity_and_ignored_paths(repo):
     repo.edit(RENAME).write({DRIVER: function("use(nir_intrinsic_cmask(instr));")})
     config = 'ignore = ["src/gallium/"]\n[severity]\nindex-renamed = "info"\n'
-    for saved in (config, config.replace("\n", "\r\n").encode("utf-8-sig"), config.encode("utf-16")):
+    for saved in (
+        config,
+        config.replace("\n", "\r\n").encode("utf-8-sig"),
+        config.replace(" ", "\u00a0").encode("utf-16"),
+    ):
         repo.write({".nirhist.toml": saved})
         assert [(finding["rule"], finding["severity"]) for finding in findings(repo)] == [("index-renamed", "info")]
 

@@ -56,6 +56,7 @@ FORMS = {
     "no-break spaces": lambda repo: repo.git("show").replace("  ", "\u00a0 "),
     "crlf": lambda repo: mail(repo).replace("\n", "\r\n"),
     "utf-16": lambda repo: mail(repo).encode("utf-16"),
+    "padded": lambda repo: mail(repo).replace("\n", "  \n"),
     "trimmed": lambda repo: re.sub(" +\n", "\n", mail(repo)),
     "collapsed": lambda repo: " ".join(repo.git("show").split()),
 }

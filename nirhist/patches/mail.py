@@ -1,4 +1,4 @@
-"""Taking the wrapping off: series, mails and their encodings, colours and no-break spaces."""
+"""Taking the wrapping off: series, mails and their encodings, and colours."""
 
 from __future__ import annotations
 
@@ -25,7 +25,6 @@ _ENCODED = re.compile(
 # The standard library takes quadratic time over one, and all that matters comes first.
 _LONG_FIELD = re.compile(r"^(\S(?:[^\n]|\n[ \t]){2000})(?:[^\n]|\n[ \t])*+", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
-_ODD_SPACES = dict.fromkeys(map(ord, "\u00a0\u202f\u2007"), " ") | dict.fromkeys(map(ord, "\u200b\ufeff"), "")
 
 
 class Message(NamedTuple):
@@ -35,7 +34,7 @@ class Message(NamedTuple):
 
 
 def messages(content: bytes) -> Iterator[Message]:
-    text = _cleaned(as_saved_text(content))
+    text = _cleaned(content)
     starts = sorted({0, *(separator.start() for separator in _SEPARATOR.finditer(text)), len(text)})
     first_line = 1
     for start, end in pairwise(starts):
@@ -43,8 +42,8 @@ def messages(content: bytes) -> Iterator[Message]:
         first_line += text.count("\n", start, end)
 
 
-def _cleaned(text: str) -> str:
-    return _COLOUR.sub("", text if text.isascii() else text.translate(_ODD_SPACES))
+def _cleaned(content: bytes) -> str:
+    return _COLOUR.sub("", as_saved_text(content))
 
 
 def _message(text: str, first_line: int) -> Message:
@@ -61,6 +60,6 @@ def _message(text: str, first_line: int) -> Message:
         if encoded:
             parts = (part for part in mail.walk() if part.get_content_type() != "text/html")
             payloads = (part.get_payload(decode=True) for part in parts)
-            text = _cleaned("\n".join(as_saved_text(payload) for payload in payloads if isinstance(payload, bytes)))
+            text = "\n".join(_cleaned(payload) for payload in payloads if isinstance(payload, bytes))
     lines = text.removesuffix("\n").split("\n")
     return Message(subject, header, [Line(*numbered) for numbered in enumerate(lines, first_line)])

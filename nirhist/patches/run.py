@@ -20,7 +20,7 @@ from nirhist.patches.model import Patch
 from nirhist.patches.partial import PartialEvent, partial_events
 from nirhist.patches.reading import Input, read_patches
 from nirhist.sources.trees import Tree
-from nirhist.usage.uses import UseChange, changed_uses
+from nirhist.usage.uses import Use, changed_uses
 
 
 class Effect(NamedTuple):
@@ -30,7 +30,7 @@ class Effect(NamedTuple):
     base_found_by: str
     touches_table: bool
     events: Sequence[Event | PartialEvent]
-    uses: list[UseChange]
+    uses: list[Use]
     findings: list[Finding]
     notes: list[str]
     partial: bool = False

@@ -18,7 +18,7 @@ _EXTENDED = re.compile(
     r"|Binary files|GIT binary patch|---|\+\+\+)(?: +(.*))?"
 )
 _WRAPPED = "A mailer may have wrapped a long line. Get the patch as an attachment, or from git."
-_SIGNATURE = re.compile(r"-- ?|---|-{4,}.*")
+_SIGNATURE = re.compile(r"---?\s*|-{4,}.*")
 
 
 def numbers(header: re.Match[str]) -> list[int]:

@@ -11,12 +11,12 @@ from nirhist.render.style import columns, counted, noted, paint
 
 if TYPE_CHECKING:
     from nirhist.usage.timeline import Change
-    from nirhist.usage.uses import Use, UseChange
+    from nirhist.usage.uses import Use
 
 _CAVEAT = "This is evidence from the source, not proof of support."
 
 
-def use_details(use: Use | UseChange) -> list[str]:
+def use_details(use: Use) -> list[str]:
     setting = f" sets {use.option}" + (f" when {use.condition}" if use.condition else "") if use.option else ""
     inside = f" in {use.function}" if use.function else ""
     return [paint(use.evidence.ljust(9), "cyan"), f"{use.path}:{use.line}{paint(inside, 'dim')}{setting}"]

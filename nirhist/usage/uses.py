@@ -32,19 +32,8 @@ class Use(NamedTuple):
     option: str | None = None
     condition: str | None = None
     """When the option is set, as the code has it. None: always."""
-
-
-class UseChange(NamedTuple):
-    action: str
-    kind: str
-    name: str
-    component: str
-    evidence: str
-    path: str
-    line: int
-    function: str | None
-    option: str | None
-    condition: str | None
+    action: str | None = None
+    """In a patch: `add` or `remove`."""
 
 
 def evidence_of(mention: Mention, code: str) -> str:
@@ -102,7 +91,7 @@ def _condition(file: SourceFile, mention: Mention) -> str | None:
     return " and ".join(f"({term})" if "||" in term and terms[1:] else term for term in terms) or None
 
 
-def changed_uses(base: Tree, before: Table, head: Tree, after: Table) -> list[UseChange]:
+def changed_uses(base: Tree, before: Table, head: Tree, after: Table) -> list[Use]:
     """The uses that a change adds and removes. Moving one within its component is neither."""
     changed = head.changes_since(base)
     sides = []
@@ -113,7 +102,7 @@ def changed_uses(base: Tree, before: Table, head: Tree, after: Table) -> list[Us
         sides.append([(file, *found) for file in files for found in _meant(file, table, options)])
     was, now = sides
     surpluses = {"remove": _surplus(was, now), "add": _surplus(now, was)}
-    return [UseChange(action, *_use(*use)) for action, surplus in surpluses.items() for use in surplus]
+    return [_use(*use)._replace(action=action) for action, surplus in surpluses.items() for use in surplus]
 
 
 _Found = tuple[SourceFile, Key, Mention]
