@@ -44,6 +44,8 @@ def test_an_index_rename_fails_until_the_printed_lines_are_pasted(repo):
         (DRIVER, function("switch (op) { case nir_intrinsic_pause: break; }"), "pause"),
         (DRIVER, function("nir_pause(b);"), "pause"),
         (DRIVER, function("use(nir_intrinsic_cmask(instr));"), "CMASK"),
+        (DRIVER, function("int bytes = 4 * nir_intrinsic_cmask(instr);"), "CMASK"),
+        (DRIVER, function("return size * nir_intrinsic_cmask(instr);"), "CMASK"),
         (DRIVER, function("nir_intrinsic_set_cmask(instr, 1);"), "CMASK"),
         (DRIVER, function("use(map[NIR_INTRINSIC_CMASK]);"), "CMASK"),
         (DRIVER, function("nir_store_widget(b, x, y, .cmask = 1);"), "CMASK"),
@@ -81,6 +83,28 @@ def test_a_late_merge_is_told_the_commit_and_the_successors(repo):
     repo.write({DRIVER: function("use(nir_intrinsic_kind(instr));")})
     (stale,) = findings(repo)
     assert (stale["commit"], stale["successors"], stale["line"]) == (split, ["DEST_KIND", "SRC_KIND"], 4)
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        (ALGEBRAIC, "import nir_algebraic\nrules = [(('gone', 'a@32', b), a)]\n"),
+        (ALGEBRAIC, "import nir_algebraic\nrules = [(('gone', ('ishove', a, b)), a)]\n"),
+        (DRIVER, function("nir_builder top = make();", "nir_gone(&top);")),
+    ],
+)
+def test_a_name_that_history_does_not_know(repo, path, code):
+    assert errors(repo.write({path: code})) == [("stale-name", "gone")]
+
+
+def test_a_head_on_the_main_branch_is_compared_with_its_parent(repo):
+    assert errors(repo, "--head", repo.edit(RENAME).commit()) == [("index-renamed", "CMASK")]
+
+
+def test_a_table_that_fails_names_the_statement(repo):
+    assert 'in `intrinsic("nap", indices=[NOPE])`: NameError' in repo.append('intrinsic("nap", indices=[NOPE])').error(
+        "check"
+    )
 
 
 def test_only_what_the_change_introduces(repo):

@@ -47,6 +47,8 @@ FORMS = {
     "diff": lambda repo: repo.git("diff", "HEAD^"),
     "no context": lambda repo: repo.git("diff", "-U0", "HEAD^"),
     "no prefix": lambda repo: repo.git("diff", "--no-prefix", "HEAD^"),
+    "one line": lambda repo: repo.git("show", "--oneline"),
+    "graph": lambda repo: repo.git("log", "-p", "--graph", "-1"),
     "colour": lambda repo: repo.git("show", "--color=always"),
     "base64": lambda repo: encoded(mail(repo), "base64", base64.encodebytes),
     "quoted-printable": lambda repo: encoded(mail(repo), "quoted-printable", quopri.encodestring),
@@ -87,6 +89,38 @@ def test_a_series_as_an_mbox_a_folder_and_files(change):
     for inputs in (["series.mbox"], ["series.log"], ["series"], sorted(Path("series").iterdir())):
         first, second = change.json("patch", *inputs)["patches"]
         assert (first["subject"], brief(second["events"])) == ("nir: split KIND", ["add >probe_b"])
+
+
+def test_the_order_of_a_series_that_shares_no_file(repo):
+    repo.append('intrinsic("nap")').commit("First")
+    repo.commit("Second", {DRIVER: function("nir_nap(b);")})
+    cover, first, second = repo.git("format-patch", "-2", "--cover-letter", "--interdiff=HEAD~2").split()
+    shuffled = "".join(map(repo.read, (second, cover, first)))
+    for text in (shuffled, *(repo.git("log", "-p", "-2", style) for style in ("--graph", "--oneline", "--date=iso"))):
+        assert [brief(effect["events"]) for effect in effects(repo, text, "--check")] == [["add >nap"], []]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (INTRINSICS, f"{INTRINSICS}.new"),
+        (INTRINSICS, "../mine.py"),
+        (f"mesa.orig/{INTRINSICS}", f"mesa/{INTRINSICS}"),
+        ("nir_intrinsics.py.orig", "nir_intrinsics.py"),
+    ],
+)
+def test_plain_diff(repo, old, new):
+    hunk = repo.append('intrinsic("nap")').git("diff").partition("\n@@")[2]
+    new_file = "--- mesa.orig/src/a.c\t1970-01-01\n+++ mesa/src/a.c\n@@ -0,0 +1 @@\n+void f() { nir_nap(b); }\n"
+    (effect,) = effects(repo, f"--- {old}\t2025-01-01 10:00\n+++ {new}\n@@{hunk}{new_file}")
+    assert (brief(effect["events"]), effect["uses"][0]["path"]) == (["add >nap"], "src/a.c")
+
+
+def test_an_acceptance_in_the_patch_counts(repo):
+    repo.edit(RENAME).commit(files={".nirhist.toml": '[[accept]]\nrule = "index-renamed"\nname = "*"\nreason = "ok"\n'})
+    text = mail(repo)
+    repo.git("reset", "--hard", "HEAD^")
+    assert effects(repo, text, "--check")[0]["findings"] == []
 
 
 def test_hunks_that_moved(change):

@@ -53,6 +53,18 @@ def test_a_change_that_still_compiles(repo):
     assert "To review" in repo.run("port", "--onto", "main").out
 
 
+def test_indices_in_the_forks_own_entries(repo):
+    repo.edit(SPLIT).edit(RENAME).commit()
+    answer = port(fork(repo, line='intrinsic("nap", indices=[SKIP, CMASK, KIND])'))
+    assert raised(answer["findings"]) == [("stale-name", "CMASK"), ("stale-name", "KIND")]
+    assert [(edit["old"], edit["new"]) for edit in answer["edits"]] == [("CMASK", "COMP_MASK")]
+
+
+def test_an_empty_range_is_no_pass(repo):
+    repo.commit()
+    assert "holds no commits" in repo.error("port", "HEAD..HEAD^", "--onto", "main")
+
+
 def test_a_backport(repo):
     repo.edit(RENAME).commit()
     lacking = repo.append('intrinsic("nap")').commit()
@@ -127,6 +139,11 @@ SWITCH = "switch (i->intrinsic) {{ case nir_intrinsic_store_widget: {} case nir_
         ("if (i->intrinsic == nir_intrinsic_load_widget || x) USE;", []),
         ("if (i->intrinsic == nir_intrinsic_load_widget) { x(); } else { USE; }", []),
         ("if (i->intrinsic == nir_intrinsic_load_widget) { i = next(i); USE; }", []),
+        ("if (i->intrinsic == nir_intrinsic_load_widget) { USE; i->intrinsic = other; }", []),
+        (SWITCH.format("break; MORE_CASES:"), []),
+        (SWITCH.format("break; MORE_CASES(x)"), []),
+        (SWITCH.format("break; case other:"), []),
+        (SWITCH.format("break;").replace("USE", "break; MORE_CASES: USE"), []),
         ("USE;", []),
     ],
 )

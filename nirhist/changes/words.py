@@ -93,6 +93,10 @@ def fate(event: Event) -> str:
     return f"{PAST_TENSE[event.type]} {_TOWARD[event.type]} {', '.join(event.new)}".rstrip()
 
 
+def fate_and_commit(event: Event) -> str:
+    return f"{fate(event)} in {dated(event.commit)}" if event.commit else fate(event)
+
+
 def transition(event: Event) -> str:
     if event.type in ("add", "remove", "change"):
         return event.key[1]

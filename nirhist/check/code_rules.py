@@ -18,9 +18,10 @@ from nirhist.usage.pasting import is_stem
 from nirhist.usage.source import Call, SourceFile
 from nirhist.usage.spellings import candidates, entry_meant, is_builder
 
-_BUILDER_ARGUMENT = re.compile(r"&?(?:\w+(?:->|\.))*n?b(?:ld|uild|uilder)?")
+_USUAL_BUILDER = re.compile(r"(?:m_|n)?b(?:ld|uild|uilder)?_?")
 _OPERAND = re.compile(r"num_components|bit_size|src\d*")
 _RULE_HEAD = re.compile(r"""\(\s*['"][~!]*(\w+)""")
+_RULE_OPERAND = re.compile(r"""\s*(?:[a-e][,)]|['"]#?[a-e]\b|\(\s*['"][~!]*(\w+))""")
 
 
 class Fault(NamedTuple):
@@ -76,8 +77,10 @@ class CodeRules:
         if mention.role == RULE:
             outer = [*zip(range(2), openers(file.code, mention.start, "("), strict=False)][1:]
             head = _RULE_HEAD.match(file.code, outer[0][1]) if outer else None
-            after_string = file.code[mention.start :][:200].partition(",")[2]
-            return bool(head and head[1] in self._after.table.opcodes) or bool(re.match(r"\s*[a-e][,)]", after_string))
+            operand = _RULE_OPERAND.match(file.code, file.code.find(",", mention.start) + 1)
+            inside_a_rule = bool(head and head[1] in self._after.table.opcodes)
+            holds_a_pattern = bool(operand and (not operand[1] or operand[1] in self._after.table.opcodes))
+            return inside_a_rule or (holds_a_pattern and len(mention.spelled) > 1)
         if mention.role == STRING or (file.path.endswith(".rs") and is_builder(mention.word)):
             return False
         if not is_builder(mention.word):
@@ -85,7 +88,10 @@ class CodeRules:
         if mention.role == PROTOTYPE:
             return file.path.endswith(".cl")
         call = file.call(mention)
-        return bool(call and call.positional and _BUILDER_ARGUMENT.fullmatch(call.positional[0]))
+        first = re.fullmatch(r"&?(?:\w+(?:->|\.))*(\w+)", call.positional[0]) if call and call.positional else None
+        return bool(
+            first and (_USUAL_BUILDER.fullmatch(first[1]) or re.search(rf"nir_builder[\s*&]+{first[1]}\b", file.code))
+        )
 
     def _call(self, file: SourceFile, mention: Mention, key: Key) -> Iterator[Fault]:
         call = file.call(mention)
@@ -157,6 +163,7 @@ class CodeRules:
             spelled = fault.mention.spelled if fault.mention.role in (RULE, STRING) else fault.mention.word
             message = f"{spelled}: {self._story.tell(fault.key, fault.cause)}"
         else:
-            message = fault.detail + (f", as changed {self._story.when(fault.cause)}" if fault.cause else "")
+            cause = fault.cause
+            message = fault.detail + (f", as changed {self._story.when(cause)}" if cause and cause.commit else "")
         place = Place(fault.file.path, fault.file.line(fault.mention.start))
         return finding(fault.rule, fault.key, place, message, fault.cause)

@@ -28,6 +28,8 @@ def check(snapshots: Snapshots, base_spec: str | None, head_spec: str | None, st
         found = named_base(workspace, base_spec, head.commit, head_is_all=head_spec is not None)
     else:
         found = Base(head.commit, "") if staged else found_base(workspace.repository, head.commit)
+        if head_spec and found.commit == head.commit:
+            found = Base(workspace.resolve(f"{head.commit}^"), "the parent, since the head is on the main branch")
     base = Tree(workspace.repository, found.commit)
     config = _config(workspace, head, staged, head_spec)
     with snapshots:

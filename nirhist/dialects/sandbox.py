@@ -38,7 +38,11 @@ class Sandbox:
             if re.match("TimeoutError|MemoryError", said) or isinstance(error, monty.MontyCrashedError):
                 limit = f"{MAX_SECONDS} s or {MAX_MEMORY >> 20} MiB"
                 raise LimitError(f"it needs more than {limit} to evaluate") from None
-            raise UnreadableError(said) from None
+            frames = error.traceback() if isinstance(error, monty.MontyRuntimeError) else []
+            lines = [f"`{frame.source_line.strip()[:120]}`" for frame in frames if frame.source_line]
+            if said.startswith(("AssertionError", "assert")) and lines:
+                said = f"it fails {lines[-1]}"
+            raise UnreadableError(f"in {lines[0]}: {said}" if lines else said) from None
 
     def close(self) -> None:
         self._resources.close()

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from nirhist.changes.consequences import source_names
-from nirhist.changes.words import dated, fate
+from nirhist.changes.words import fate_and_commit
 from nirhist.dialects import paths
 from nirhist.errors import InputError, NotFoundError
 from nirhist.history.lives import Life, Lives, Namesake
@@ -61,7 +61,7 @@ def only_entry(workspace: Workspace, name: str, at: str, kind: str | None) -> tu
         listed = ", ".join(f"{entry.kind}:{entry.name}" for entry in living[:6])
         raise InputError(f"{name} means more than one entry: {listed}. Name one of them.")
     if not living and (death := forms[0][2]) and (commit := death.event.commit):
-        raise NotFoundError(f"{name} was {fate(death.event)} in {dated(commit)}. Try --at {commit.id[:11]}^.")
+        raise NotFoundError(f"{name} was {fate_and_commit(death.event)}. Try --at {commit.id[:11]}^.")
     return lives.point.commit, living[0]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from nirhist.changes.words import fate_and_commit
 from nirhist.dialects import paths
 from nirhist.errors import InputError
 from nirhist.history.lives import Lives
@@ -21,6 +22,7 @@ from nirhist.usage.uses import Use, uses_at
 class Uses(NamedTuple):
     commit: str
     uses: list[Use]
+    notes: list[str]
 
 
 class UseHistory(NamedTuple):
@@ -32,11 +34,13 @@ class UseHistory(NamedTuple):
 def uses(workspace: Workspace, name: str, at: str, kind: str | None) -> Uses:
     lives = Lives(workspace, at)
     table = workspace.table(lives.point)
-    entries = [entry for _, entry, _ in last_forms(lives, table, name, kind)]
+    forms = last_forms(lives, table, name, kind)
+    entries = [entry for _, entry, _ in forms]
+    notes = [f"{entry.name} was {fate_and_commit(death.event)}." for _, entry, death in forms if death]
     # What still names an entry that is gone is worth seeing too.
     table = Table.build([*table.entries(), *entries])
     tree = Tree(workspace.repository, lives.point.commit)
-    return Uses(tree.commit, uses_at(tree, table, {(entry.kind, entry.name) for entry in entries}))
+    return Uses(tree.commit, uses_at(tree, table, {(entry.kind, entry.name) for entry in entries}), notes)
 
 
 def use_history(workspace: Workspace, name: str, at: str, kind: str | None) -> UseHistory:

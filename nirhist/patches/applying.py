@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
+from nirhist.config import FILE_NAME
+from nirhist.patches.locating import located
 from nirhist.patches.model import FileDiff, Hunk, Patch, squeezed
 from nirhist.patches.recovery import lines_of, recovered
 from nirhist.sources.diffs import SOURCE_SUFFIXES
@@ -17,11 +19,12 @@ _ADVICE = "Name the commit that the patch was made on with --base."
 class Applied(NamedTuple):
     tree: Tree
     notes: list[str]
+    paths: list[str]
 
 
 def source_diffs(patch: Patch) -> list[FileDiff]:
     """Other files cannot name an entry, and a clone may lack the large ones."""
-    return [diff for diff in patch.files if diff.name.endswith(SOURCE_SUFFIXES)]
+    return [diff for diff in patch.files if diff.touches((*SOURCE_SUFFIXES, FILE_NAME))]
 
 
 def applied(patch: Patch, base: Tree) -> Applied:
@@ -31,7 +34,7 @@ def applied(patch: Patch, base: Tree) -> Applied:
     base.prefetch(diff.old_path for diff in diffs if diff.old_path)
     for diff in diffs:
         tree = base.edited(edits, base.label)
-        diff = _with_real_paths(diff, tree)
+        diff = located(diff, tree)
         old = tree.read(diff.old_path) if diff.old_path else b""
         if old is None:
             raise diff.origin.error(f"the patch does not apply: {base.label} has no {diff.old_path}. {_ADVICE}")
@@ -42,17 +45,7 @@ def applied(patch: Patch, base: Tree) -> Applied:
             edits[diff.old_path] = None
         if diff.path:
             edits[diff.path] = new
-    return Applied(base.edited(edits, f"the result of {patch.origin.file}"), notes)
-
-
-def _with_real_paths(diff: FileDiff, tree: Tree) -> FileDiff:
-    """`diff -u` leads with whatever the two folders were called, and may compare with `NAME.orig`."""
-    if not diff.old_path or not diff.path or diff.old_blob or not diff.hunks or tree.read(diff.old_path) is not None:
-        return diff
-    parts = [part for part in diff.path.split("/") if part not in ("", ".", "..")]
-    tails = ("/".join(parts[start:]) for start in range(len(parts)))
-    real = next((path for path in tails if tree.read(path) is not None), None)
-    return diff._replace(old_path=real, path=real) if real else diff
+    return Applied(base.edited(edits, f"the result of {patch.origin.file}"), notes, list(edits))
 
 
 def find_blob(repository: Repository, prefix: str | None) -> bytes | None:

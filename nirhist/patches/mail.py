@@ -15,7 +15,8 @@ from nirhist.patches.model import Line
 # A body line may start with "From " too, so a real separator needs its date and a header after it.
 _SEPARATOR = re.compile(
     r"^(?:From \S+(?: at \S+)? +\w{3} \w{3} +\d+ [\d:]+ [^\n]*\n(?=[\w-]+:)"
-    r"|commit [0-9a-f]{7,64}\b[^\n]*\n(?=Author:|Merge:))",
+    r"|(?:\* )?commit [0-9a-f]{7,64}\b[^\n]*\n(?=[| ]*(?:Author|Merge):)"
+    r"|[0-9a-f]{7,64} [^\n]*\n(?=diff --git ))",
     re.MULTILINE,
 )
 _HEADERS = re.compile(r"\s*(?:From [^\n]*\n)?(?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*+)++\n")

@@ -57,6 +57,10 @@ class FileDiff(NamedTuple):
     blob: str | None
     hunks: list[Hunk]
     copied: bool = False
+    by_git: bool = True
+
+    def touches(self, endings: tuple[str, ...]) -> bool:
+        return any(path.endswith(endings) for path in (self.old_path, self.path) if path)
 
     @property
     def name(self) -> str:

@@ -27,11 +27,15 @@ class PartialEvent(NamedTuple):
     statement: str
 
 
+def table_diffs(patch: Patch) -> list[FileDiff]:
+    return [diff for diff in patch.files if diff.touches(tuple(path.rpartition("/")[2] for path in paths.TABLE_FILES))]
+
+
 def partial_events(patch: Patch) -> tuple[list[PartialEvent], list[str]]:
     """The events of statements that spell their name, and the changed table lines that prove nothing."""
     declared: dict[str, dict[Key, str]] = {"-": {}, "+": {}}
     unproven = []
-    for mark, text in (line for diff in patch.files if diff.name in paths.TABLE_FILES for line in _changed(diff)):
+    for mark, text in (line for diff in table_diffs(patch) for line in _changed(diff)):
         matches = ((kind, pattern.match(text)) for kind, pattern in _DECLARATIONS)
         if key := next(((kind, found[found.lastindex or 0]) for kind, found in matches if found), None):
             declared[mark][key[0], key[1].upper() if key[0] == "index" else key[1]] = text

@@ -10,7 +10,8 @@ from typing import BinaryIO
 from nirhist.errors import InputError
 from nirhist.patches.collapsed import COLLAPSED_FILE, collapsed_diffs
 from nirhist.patches.mail import Message, messages
-from nirhist.patches.model import FileDiff, Line, Origin, Patch
+from nirhist.patches.model import Line, Origin, Patch
+from nirhist.patches.series import in_series, number_of
 from nirhist.patches.unified import file_diffs
 
 MAX_BYTES = 64 * 1024 * 1024
@@ -18,7 +19,10 @@ MAX_BYTES = 64 * 1024 * 1024
 Input = str | os.PathLike[str] | BinaryIO
 
 _DIFF_START = re.compile(r"([ \t>|]*)(?:diff --(?:git|cc|combined) |(--- )\S|@@+ -\d)")
-_COMMIT = re.compile(r"(?:^From|^commit|(?<![\w-])Commit:|^Gitweb:.*[/=]|/commit/\?id=)[ \t]*([0-9a-f]{7,64})\b", re.M)
+_COMMIT = re.compile(
+    r"(?:^From|^(?:\* )?commit|(?<![\w-])Commit:|^Gitweb:.*[/=]|/commit/\?id=|\A(?=\w+ .*\Z))[ \t]*([0-9a-f]{7,64})\b",
+    re.MULTILINE,
+)
 _BASE_COMMIT = re.compile(r"\bbase-commit: *([0-9a-f]{7,64})\b")
 _FIELD = re.compile(r"(?:commit|Author|Date|AuthorDate|Commit|CommitDate|Merge|Module|Branch|URL)\b:?\s")
 _COLLAPSED_SUBJECT = re.compile(
@@ -28,18 +32,18 @@ _COLLAPSED_SUBJECT = re.compile(
 
 def read_patches(inputs: Sequence[Input]) -> list[Patch]:
     patches: list[Patch] = []
-    for source in inputs:
-        contents = list(_contents(source))
-        found = [patch for name, content in contents for patch in _patches(name, content)]
-        has_company = patches or source is not inputs[-1]
-        if not found and not (has_company and any(_is_cover_letter(content) for _, content in contents)):
+    for position, source in enumerate(inputs, 1):
+        files = [(name, _messages(name, content)) for name, content in _contents(source)]
+        # A cover letter may hold a diff against the series' last version.
+        read = (
+            [(m, patch) for m in found if number_of(m) != 0 and (patch := _patch(name, m))] for name, found in files
+        )
+        series = [patch for in_file in read for patch in in_series(in_file)]
+        is_cover_letter = any(number_of(message) == 0 for _, found in files for message in found)
+        if not series and not (is_cover_letter and (patches or position < len(inputs))):
             raise Origin(_name(source), 1).error("there is no diff in it. Give the output of `git diff`, or a mail.")
-        patches += found
+        patches += series
     return patches
-
-
-def _is_cover_letter(content: bytes) -> bool:
-    return any(re.search(r"^Subject:.*\b0+/\d+\]", message.header, re.M) for message in messages(content))
 
 
 def _name(source: Input) -> str:
@@ -64,26 +68,10 @@ def _natural(name: str) -> list[str]:
     return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
-def _patches(file: str, content: bytes) -> list[Patch]:
+def _messages(file: str, content: bytes) -> list[Message]:
     if len(content) > MAX_BYTES:
         raise InputError(f"{file} is larger than {MAX_BYTES >> 20} MiB. Split the series.")
-    all_messages = list(messages(content))
-    patches = [(message, _patch(file, message)) for message in all_messages]
-    # In a saved thread, replies quote the patches. And `git log -p` lists the newest first.
-    originals = [patch for m, patch in patches if patch and not re.search(r"^Subject: *Re:", m.header, re.M)]
-    found = originals or [patch for _, patch in patches if patch]
-    return found[::-1] if _is_newest_first(found) else found
-
-
-def _is_newest_first(patches: list[Patch]) -> bool:
-    """Whether the blob ids chain up only when read from the end."""
-    order = 0
-    last: dict[str, FileDiff] = {}
-    for diff in (diff for patch in patches for diff in patch.files):
-        if earlier := last.get(diff.name):
-            order += (earlier.blob == diff.old_blob) - (earlier.old_blob == diff.blob)
-        last[diff.name] = diff
-    return order < 0
+    return list(messages(content))
 
 
 def _patch(file: str, message: Message) -> Patch | None:
@@ -95,7 +83,7 @@ def _patch(file: str, message: Message) -> Patch | None:
         files = list(collapsed_diffs(Origin(file, lines[start].number), rest))
     elif found := _find_diff(lines):
         start, prefix = found
-        prose = [_without(prefix, line).text for line in lines[:start]]
+        prose = [line.text.removeprefix(prefix) for line in lines[:start]]
         files = list(file_diffs(file, [_without(prefix, line) for line in lines[start:]]))
     else:
         return None

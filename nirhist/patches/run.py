@@ -9,6 +9,7 @@ from nirhist.check.base import Base
 from nirhist.check.findings import Finding, judged
 from nirhist.check.review import review
 from nirhist.check.story import Story
+from nirhist.config import FILE_NAME, parse_config
 from nirhist.dialects import paths
 from nirhist.errors import InputError, UnreadableError
 from nirhist.history.snapshots import Snapshots
@@ -17,7 +18,7 @@ from nirhist.model import Event
 from nirhist.patches.applying import Applied, applied
 from nirhist.patches.base import bases
 from nirhist.patches.model import Patch
-from nirhist.patches.partial import PartialEvent, partial_events
+from nirhist.patches.partial import PartialEvent, partial_events, table_diffs
 from nirhist.patches.reading import Input, read_patches
 from nirhist.sources.trees import Tree
 from nirhist.usage.uses import Use, changed_uses
@@ -42,10 +43,11 @@ def patch(snapshots: Snapshots, inputs: Sequence[Input], base_spec: str | None, 
     workspace, patches = snapshots.workspace, read_patches(inputs)
     if not (base_spec or check or workspace.has_mesa()):
         return [_partial(item) for item in patches]
-    config = workspace.config
     effects = []
     with snapshots:
-        for item, found, before, (after, notes) in _in_turn(workspace, patches, base_spec):
+        for item, found, before, (after, notes, edited) in _in_turn(workspace, patches, base_spec):
+            own = None if workspace.config_path else after.edits.get(FILE_NAME)
+            config = parse_config(own, FILE_NAME) if own else workspace.config
             try:
                 events = snapshots.events(before, after, item.message, config, item.commit)
             except UnreadableError as error:
@@ -54,18 +56,14 @@ def patch(snapshots: Snapshots, inputs: Sequence[Input], base_spec: str | None, 
             raised = review(snapshots, before, after, story, config) if check else []
             findings, _ = judged(raised, config, warn_unused=False)
             uses = changed_uses(before, snapshots.table(before), after, snapshots.table(after))
-            about = item.subject, item.origin.file, *found, _touches_table(item)
+            about = item.subject, item.origin.file, *found, any(path in paths.TABLE_FILES for path in edited)
             effects.append(Effect(*about, events, uses, findings, notes))
     return effects
 
 
-def _touches_table(item: Patch) -> bool:
-    return any(diff.name.endswith(paths.TABLE_FILES) for diff in item.files)
-
-
 def _partial(item: Patch) -> Effect:
     events, unproven = partial_events(item)
-    about = item.subject, item.origin.file, None, "there is no repository", _touches_table(item)
+    about = item.subject, item.origin.file, None, "there is no repository", bool(table_diffs(item))
     return Effect(*about, events, [], [], [], partial=True, unproven=unproven)
 
 

@@ -82,13 +82,18 @@ def file_diff(origin: Origin, title: str, fields: dict[str, str], hunks: list[Hu
     old_blob, blob = (id_ if id_.strip("0") else None for id_ in ids.groups()) if ids else (None, None)
     return FileDiff(
         origin,
-        None if old == "/dev/null" or "new file mode" in fields else old,
-        None if new == "/dev/null" or "deleted file mode" in fields else new,
+        None if old == "/dev/null" or "new file mode" in fields else _inside(old),
+        None if new == "/dev/null" or "deleted file mode" in fields else _inside(new),
         old_blob,
         blob,
         hunks,
         copied="copy from" in fields,
+        by_git=bool(title),
     )
+
+
+def _inside(path: str) -> str:
+    return "/".join(part for part in path.split("/") if part not in ("", ".", "..")) or "?"
 
 
 def _unquoted(path: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from nirhist.check import table_rules
 from nirhist.check.code_rules import CodeRules, Fault
 from nirhist.check.findings import Finding, finding, is_ignored, judged
 from nirhist.check.story import Story
+from nirhist.dialects import paths
 from nirhist.errors import InputError
 from nirhist.history.log import split_range
 from nirhist.history.snapshots import Snapshots
@@ -22,7 +24,7 @@ from nirhist.port.story import PortStory
 from nirhist.sources.diffs import added_lines
 from nirhist.sources.trees import Tree
 from nirhist.usage.edition import Definition, Edition, is_core
-from nirhist.usage.mentions import CALL, DEFINITION, Mention
+from nirhist.usage.mentions import CALL, DEFINITION, NAME, Mention
 from nirhist.usage.source import SourceFile
 from nirhist.usage.spellings import entry_meant, search_pattern
 
@@ -44,6 +46,8 @@ class Port(NamedTuple):
 def port(workspace: Workspace, span: str | None, onto_spec: str, whole_tree: bool) -> Port:
     repository, config = workspace.repository, workspace.config
     start, end = _ends(workspace, span, onto_spec)
+    if start == end and not whole_tree:
+        raise InputError(f"{span or f'{onto_spec}..HEAD'} holds no commits. Commit your work, or give a range A..B.")
     base, onto = workspace.locate_all(end if whole_tree else start, onto_spec)
     story = PortStory(workspace, base, onto)
     with Snapshots(workspace) as snapshots:
@@ -54,6 +58,8 @@ def port(workspace: Workspace, span: str | None, onto_spec: str, whole_tree: boo
     lines: Lines = added_lines(repository, start, end) if not whole_tree else _everything(tree, story)
     tree.prefetch(lines)
     written = {path: _written(source.file(path), lines[path]) for path in lines if not is_ignored(path, config)}
+    for path in written.keys() & set(() if whole_tree else paths.INTRINSICS):
+        written[path] += _indices_in_table(source.file(path), lines[path] or set(), source.table)
     own_definitions = {
         mention.word: Definition(source.file(path), mention)
         for path, mentions in ({} if whole_tree else written).items()
@@ -99,6 +105,13 @@ def _written(file: SourceFile, lines: set[int] | None) -> list[Mention]:
         return bool(call) and not lines.isdisjoint(range(first, first + 1 + (call.text.count("\n") if call else 0)))
 
     return [mention for mention in file.mentions if counts(mention)]
+
+
+def _indices_in_table(file: SourceFile, lines: set[int], table: Table) -> Iterator[Mention]:
+    """The table itself spells an index bare."""
+    for word in re.finditer(r"\b[A-Z]\w+\b(?!\s*=[^=])", file.code):
+        if word[0] in table.indices and file.line(word.start()) in lines:
+            yield Mention(f"NIR_INTRINSIC_{word[0]}", NAME, word.start(), word[0])
 
 
 def _with(table: Table, own_events: list[Event]) -> Table:

@@ -9,7 +9,10 @@ from nirhist.usage.mentions import Mention
 from nirhist.usage.source import SourceFile
 
 _NAME = r"nir_intrinsic_(\w+)"
-_LABEL = re.compile(rf"\bcase\s+{_NAME}\s*:|\b(default)\s*:|[{{}}]")
+# A macro that begins a statement and does not end it may stand for any labels.
+_OTHER_LABEL = r"\bcase\b|\bdefault\s*:|(?<=[;:{}])\s*[A-Z][A-Z0-9_]++(?:\s*\([^;{}]*?\))?+\s*+(?::|(?=[\w{]))"
+_LABEL = re.compile(rf"\bcase\s+{_NAME}\s*:|({_OTHER_LABEL})|[{{}}]")
+_UNKNOWN = "?"
 _LEAVES = re.compile(r"(?:\b(?:break|continue)|\b(?:return|goto|unreachable|UNREACHABLE)\b[^;]*);[\s}]*$")
 
 
@@ -19,6 +22,9 @@ def intrinsics_at(file: SourceFile, accessor: Mention) -> set[str]:
     if not call or not function or not call.positional or not re.fullmatch(r"\w+", call.positional[0]):
         return set()
     variable, code, position = call.positional[0], file.code, accessor.start
+    body = code[function[1] : position] + code[position:].partition("\n}")[0]
+    if re.search(rf"\b{variable}\s*->\s*intrinsic\s*=(?!=)", body):
+        return set()  # it is turned into another
     assignments = list(re.finditer(rf"(?<![\w.>]){variable}\s*=(?!=)([^;]*);", code[function[1] : position]))
     since = function[1] + (assignments[-1].start() if assignments else 0)
     blocks = list(openers(code, position, "{"))
@@ -67,9 +73,9 @@ def _labels(code: str, opening: int, position: int) -> set[str]:
             arm = code[arm_start : found.start()]
             if (leaves := _LEAVES.search(arm[-400:])) and _ends_for_sure(arm, leaves[0]):
                 labels = set()
-            labels.add(found[1] or found[2])
+            labels.add(found[1] or _UNKNOWN)
             arm_start = found.end()
-    return set() if "default" in labels else labels
+    return set() if _UNKNOWN in labels else labels
 
 
 def _ends_for_sure(arm: str, ending: str) -> bool:

@@ -22,7 +22,7 @@ def use_details(use: Use) -> list[str]:
     return [paint(use.evidence.ljust(9), "cyan"), f"{use.path}:{use.line}{paint(inside, 'dim')}{setting}"]
 
 
-def uses_text(commit: str, uses: Sequence[Use], width: int) -> Iterator[str]:
+def uses_text(commit: str, uses: Sequence[Use], notes: Sequence[str], width: int) -> Iterator[str]:
     for (kind, name), of_entry in groupby(uses, lambda use: (use.kind, use.name)):
         yield f"{paint(name, 'bold')}  {kind}"
         for component, of_component in groupby(of_entry, lambda use: use.component):
@@ -30,6 +30,7 @@ def uses_text(commit: str, uses: Sequence[Use], width: int) -> Iterator[str]:
             yield from columns([use_details(use) for use in of_component], width, "    ")
         yield ""
     yield paint(f"{counted(len(uses), 'use')} at {commit[:11]}. {_CAVEAT}", "dim")
+    yield from noted(notes, width)
 
 
 def timeline_text(changes: Sequence[Change], notes: Sequence[str], width: int) -> Iterator[str]:

@@ -14,7 +14,12 @@ RULE, STRING, OPTION, DESIGNATOR = "rule", "string", "option", "designator"
 
 _WORD = re.compile(r"(?:nir|NIR)_(?<![\w.$]....)(?<!->....)\w++(\s*+(?:##|\(|=>|\|(?!\|)|==?|;|,|if\b|\$))?", re.ASCII)
 _BEFORE = re.compile(r"\s*(##|\w+|\S)?", re.ASCII)
-_NOT_TYPES = {"return", "else", "sizeof", "do", "goto", "if", "in", "match", "use", "as", "new", "undef", "FALLTHROUGH"}
+_NOT_TYPES = {
+    *("return", "else", "sizeof", "do", "goto", "new", "undef", "and", "or", "not", "throw", "FALLTHROUGH"),
+    *("if", "in", "match", "use", "as", "while"),  # Rust needs no brackets after these
+}
+_BEGINS_DECLARATION = re.compile(r"[;{}]|^[ \t]*#.*[^\\]$|\b(?:static|inline|extern)\b", re.MULTILINE)
+_POINTER_TYPE = re.compile(r"[\s\\]*(?!return\b)[A-Za-z_][\w\s*:<>\\]*")
 _FOREIGN_PROTOTYPE = re.compile(r"\((?:(?!nir_)[^(){};])*\)\s*;")
 _OPTION = re.compile(
     r"(?:lower|has)_(?:(?<=[.>]lower_)|(?<=[.>]has_))\w+(?=\s*=(?!=)(?!\s*(?:false|0)\s*[,;}]))", re.ASCII
@@ -65,7 +70,7 @@ def _role(code: str, start: int, previous: str, follower: str, end: int) -> str:
         return CASE
     if previous == "define" or follower == "=" or (previous, follower) == ("}", ";"):
         return DEFINITION
-    if (previous == "*" or (previous.isidentifier() and previous not in _NOT_TYPES)) and not _in_directive(code, start):
+    if _follows_a_type(code, start, previous, follower) and not _in_directive(code, start):
         returned = code[max(0, start - _MENTION_LOOK_BACK) : start].rpartition(";")[2].rpartition("}")[2]
         foreign = follower == "(" and "nir_" not in returned and _FOREIGN_PROTOTYPE.match(code, end - 1)
         return PROTOTYPE if foreign else DEFINITION
@@ -74,6 +79,14 @@ def _role(code: str, start: int, previous: str, follower: str, end: int) -> str:
     if code[start] == "N" and previous in ("{", ",") and _in_enum(code, start):
         return DEFINITION
     return NAME
+
+
+def _follows_a_type(code: str, start: int, previous: str, follower: str) -> bool:
+    if previous != "*":
+        return previous.isidentifier() and previous not in _NOT_TYPES
+    # A star before a call may multiply.
+    lead = _BEGINS_DECLARATION.split(code[max(0, start - 4 * _MENTION_LOOK_BACK) : start])[-1]
+    return follower != "(" or bool(_POINTER_TYPE.fullmatch(lead))
 
 
 def _in_directive(code: str, start: int) -> bool:
