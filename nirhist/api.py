@@ -219,19 +219,20 @@ class History:
     def evaluate(
         self,
         name: str,
-        *arguments: str | float,
+        *arguments: str | float | Sequence[float],
         at: str = "HEAD",
         kind: str | None = None,
         bits: int | None = None,
         indices: Mapping[str, str | int] = {},
         memory: Mapping[Any, str | int] = {},
     ) -> Evaluation:
-        """Runs an operation as it was defined at a revision. Arguments are numbers, or text as `eval` takes it."""
+        """Runs an operation as it was defined at a revision. An argument is a number, a vector, or text for `eval`."""
         from nirhist.history.pages import only_entry
         from nirhist.semantics.run import Request, evaluate
 
         settings = ({str(key): str(value) for key, value in given.items()} for given in (indices, memory))
-        request = Request([*map(str, arguments)], bits, *settings)
+        texts = [",".join(map(str, given)) if isinstance(given, list | tuple) else str(given) for given in arguments]
+        request = Request(texts, bits, *settings)
         return evaluate(*only_entry(self._workspace, name, at, _kind(kind)), request)
 
     def site(self, folder: Path, at: str = "HEAD", *, commit_url: str | None = None) -> Site:

@@ -35,6 +35,8 @@ def did_you_mean(typed: str, choices: Iterable[str]) -> str:
     """A sentence with the close matches, or nothing."""
     from difflib import get_close_matches
 
+    if not typed:
+        return ""
     by_lower = {choice.lower(): choice for choice in choices}
     close = get_close_matches(typed.lower()[:200], by_lower, n=4, cutoff=0.65)
     close += sorted((name for name in by_lower if typed.lower() in name and name not in close), key=len)[:3]

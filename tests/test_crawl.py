@@ -76,6 +76,31 @@ def test_a_query_follows_a_rewritten_branch(repo):
     assert "no intrinsic, index or opcode is called nap" in repo.error("log", "nap")
 
 
+def test_a_deleted_branch_is_forgotten(repo):
+    repo.git("switch", "-c", "topic")
+    repo.append('intrinsic("nap")').commit()
+    repo.run("crawl")
+    repo.git("switch", "main")
+    assert "on another branch" in repo.error("log", "nap")
+    for command in ("branch -D topic", "reflog expire --expire=now --all", "gc --prune=now"):
+        repo.git(*command.split())
+    assert repo.json("verify")["revisions"] == 1
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"INTR_OPCODES": "ROWS"},
+        {"INTR_INDICES": "SLOTS"},
+        {"self.bit_sizes": "self.widths", " sizes": " bit_sizes"},
+        {'intrinsic("pause")': 'INTR_OPCODES.pop("load_widget")'},
+    ],
+)
+def test_a_table_of_another_shape_is_unreadable_and_not_empty(repo, edit):
+    repo.edit(edit).commit()
+    assert "unreadable" in repo.error("table")
+
+
 def test_a_merge_is_credited_only_with_its_own_change(repo):
     repo.git("switch", "-c", "side")
     side = repo.edit({"# Reads": 'intrinsic("early")\n\n# Reads'}).commit()

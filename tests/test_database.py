@@ -83,3 +83,17 @@ def test_a_killed_crawl(toy):
         crawl.kill()
     assert "12 revisions: 0 mismatches" in toy.run("--db", "killed.db", "verify").out
     assert query("killed.db", "PRAGMA integrity_check") == [("ok",)]
+
+
+def test_another_repositorys_database_is_left_untouched(db, repo):
+    before = db.read_bytes()
+    assert "another repository" in repo.error("--db", db, "table")
+    assert db.read_bytes() == before
+
+
+def test_an_open_history_sees_what_another_process_crawled(toy):
+    with toy.history() as history:
+        known = len(history.log().events)
+        toy.append('intrinsic("nap")').commit()
+        toy.run("crawl")
+        assert len(history.log().events) == known + 1

@@ -42,6 +42,18 @@ def test_a_successor_that_existed(repo):
     assert repo.json("show", "pause")["entries"][0]["use_instead"] == ["rest"]
 
 
+def test_a_replacement_is_known_backwards_too(repo):
+    repo.append('intrinsic("rest", [1])').commit(files={DRIVER: function("nir_pause(b);")})
+    repo.edit({'intrinsic("pause")\n': ""}).edit({"pause": "rest"}, DRIVER).commit("Replace pause with nir_rest")
+    assert brief(repo.json("diff", "HEAD", repo.first)["events"]) == ["replace rest>pause", "add >pause"]
+
+
+def test_a_conversion_does_not_continue_as_one_from_another_type(repo):
+    repo.append('opcode("u2word", "int", ["uint"], "src0")', OPCODES).commit()
+    repo.edit({'"u2word", "int", ["uint"]': '"f2word", "int", ["float"]'}, OPCODES).commit()
+    assert sorted(inferred(repo)) == ["add >f2word", "remove u2word>"]
+
+
 def test_a_successor_of_another_kind(repo):
     repo.append('intrinsic("shove", [0, 1], 0)').append('opcode("one", "int", [], "1")', OPCODES).commit()
     repo.edit({'opcode("ishove"': '# opcode("ishove"'}, OPCODES).commit()

@@ -42,7 +42,9 @@ def test_no_inference_or_composition_can_corrupt_a_table(seed):
         assert replay(old, events) == new
         assert replay(new, map(reverse, events)) == old
         commits.append([event for event in events if event.type != "change"])
-    assert replay(tables[0], compose(tables[0], tables[-1], commits)) == tables[-1]
+    first, last = tables[0], tables[-1]
+    assert replay(first, compose(first, last, [], commits)) == last
+    assert replay(last, compose(last, first, commits[::-1], [])) == first
 
 
 # Each can change what a later one defines, in a way that a careless cache would miss.

@@ -55,3 +55,15 @@ def test_without_a_version_file(repo):
     repo.git("rm", "VERSION")
     repo.git("commit", "--amend", "--no-edit")
     assert birth(repo, "pause")["release"] is None
+
+
+def test_a_fork_is_in_no_release_whatever_was_asked_before(repo):
+    repo.git("branch", "fork")
+    add(repo, "upstream")
+    bump(repo, "1.1.0-devel")
+    repo.git("switch", "fork")
+    add(repo, "ours")
+    bump(repo, "1.0.0-acme")
+    assert birth(repo, "ours")["release"] is None
+    assert brief(repo.json("diff", repo.first, "1.0")["events"]) == ["add >upstream"]
+    assert repo.json("diff", "1.0", "1.1")["events"] == []

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import prod
 
 from nirhist.changes.order import in_order
+from nirhist.changes.replay import reverse
 from nirhist.model import Entry, Event, Key, Table, signature
 
 
@@ -23,6 +24,8 @@ class _Trail:
         self.stands_for: dict[Key, set[Key]] = {}
         """And those that it replaced."""
         self.steps: dict[Key, list[Event]] = defaultdict(list)
+        self.undone: dict[Key, list[Event]] = defaultdict(list)
+        """The replacements that were gone back over, by their successor."""
         self.births: dict[Key, Event] = {}
         self._dormant: dict[Key, tuple[Entry, set[Key]]] = {}
 
@@ -37,6 +40,15 @@ class _Trail:
                 self.births[_key(entry)] = event
                 self.carries.setdefault(_key(entry), set()).update(carried | self._returning(entry))
                 self.stands_for.setdefault(_key(entry), set()).update(replaced)
+
+    def retreat(self, events: Sequence[Event]) -> None:
+        """Undoes a commit. What was replaced comes back, and stands for its successors should they go."""
+        self.advance([*map(reverse, events)])
+        for event in events:
+            origins = {origin for key in event.replacements for origin in self.carries.get(key, ())}
+            self.stands_for.setdefault(event.key, set()).update(origins)
+            for origin in origins:
+                self.undone[origin].append(event)
 
     def _leave(self, event: Event) -> tuple[set[Key], set[Key]]:
         carried: set[Key] = set()
@@ -54,10 +66,14 @@ class _Trail:
         return origins if signature(former) == signature(entry) else set()
 
 
-def compose(start: Table, end: Table, commits: Iterable[Sequence[Event]]) -> list[Event]:
-    """`commits` has, in order, the events other than `change` that lead from `start` to `end`."""
+def compose(
+    start: Table, end: Table, undone: Iterable[Sequence[Event]], done: Iterable[Sequence[Event]]
+) -> list[Event]:
+    """The way from `start` to `end` leads back over some commits and then on over others. `change` is left out."""
     trail = _Trail(start)
-    for events in commits:
+    for events in undone:
+        trail.retreat(events)
+    for events in done:
         trail.advance(events)
     heirs, stand_ins = (_by_origin(holders, end) for holders in (trail.carries, trail.stands_for))
     inherited = {key for keys in heirs.values() for key in keys}
@@ -110,11 +126,15 @@ def _explained(event: Event, trail: _Trail) -> Event:
     event = event._replace(commit=steps[0].commit if steps else None)
     if event.type == "remove":
         return event
+    if event.type == "replace":
+        steps += dict.fromkeys(step for old in event.before for step in trail.undone.get(_key(old), ()))
     evidence = [reason for step in steps for reason in step.evidence]
+    # Steps of one commit stand side by side, and do not weaken each other.
+    confidences = {step.commit: step.confidence for step in steps if step.confidence}.values()
     if len(steps) > 1:
         evidence[:0] = [
             f"{step.type} of {', '.join(step.old)} to {', '.join(step.new) or 'nothing'} in {step.commit.id[:11]}"
             for step in steps
             if step.commit
         ]
-    return event._replace(confidence=round(prod(s.confidence or 1 for s in steps), 2), evidence=tuple(evidence))
+    return event._replace(confidence=round(prod(confidences), 2), evidence=tuple(evidence))

@@ -26,9 +26,15 @@ class Link(NamedTuple):
     stated: bool
 
     @property
+    def folds_alike(self) -> bool:
+        old, new = (getattr(entry, "const_expr", None) for entry in (self.old, self.new))
+        return bool(old) and old == new and self.shape >= 0.9
+
+    @property
     def score(self) -> float:
         swapped = self.swaps / (self.hunks or 1)
-        return self.likeness + 0.6 * self.shape + 0.4 * swapped + 0.1 * self.in_place + 0.1 * self.stated
+        signs = 0.1 * self.in_place + 0.1 * self.stated + 0.3 * self.folds_alike
+        return self.likeness + 0.6 * self.shape + 0.4 * swapped + signs
 
     def reasons(self) -> Iterator[str]:
         pair = f"{self.old.name} and {self.new.name}"
@@ -36,6 +42,8 @@ class Link(NamedTuple):
             yield f"the names {pair} are {self.likeness:.0%} alike"
         if signature(self.old) == signature(self.new) and self.old.kind != "index":
             yield f"{pair} have the same signature"
+        if self.folds_alike:
+            yield f"{pair} have the same folding expression"
         if self.swaps:
             yield f"users swap {self.old.name} for {self.new.name} in {self.swaps} of {self.hunks} places"
         if self.in_place:
@@ -117,6 +125,10 @@ def _supported(link: Link, alone: bool, evidence: Evidence) -> bool:
     stated = link.stated and evidence.says(r"renam|split|merg|combin|unif|replac|->")
     if link.likeness < 0.55 and not evidence.says("renam") and evidence.subject_says(r"instead of|favou?r of"):
         return False  # users move to something else
+    if _computes_something_else(link):
+        return False
+    if link.folds_alike and (link.swaps or link.likeness >= 0.55):
+        return True
     if link.swaps:
         return link.likeness >= 0.55 or stated or link.shape == 1 or (alone and link.in_place)
     if link.hunks and link.likeness < 0.85:
@@ -126,6 +138,22 @@ def _supported(link: Link, alone: bool, evidence: Evidence) -> bool:
     if link.likeness >= 0.55 and link.in_place and link.shape == 1 and _contains(link):
         return True
     return stated and (link.in_place or link.shape == 1)
+
+
+def _computes_something_else(link: Link) -> bool:
+    """For opcodes: it takes another number of operands, or converts from another sort of number."""
+    old, new = link.old, link.new
+    if not (isinstance(old, Opcode) and isinstance(new, Opcode)):
+        return False
+    if len(old.input_sizes) != len(new.input_sizes):
+        return not link.stated
+    converts = any(sort_of(entry.output_type) not in map(sort_of, entry.input_types) for entry in (old, new))
+    other_operands = [*map(sort_of, old.input_types)] != [*map(sort_of, new.input_types)]
+    return other_operands and (converts or link.likeness < 0.7)
+
+
+def sort_of(type_: str) -> str:
+    return next((sort for sort in ("float", "bool") if type_.startswith(sort)), "integer")
 
 
 def _contains(link: Link) -> bool:

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from nirhist.changes.continuation import shape_likeness
+from nirhist.changes.continuation import shape_likeness, sort_of
 from nirhist.changes.evidence import Evidence
 from nirhist.changes.names import keys_spelled, likeness, parts
-from nirhist.model import Entry, Event, Intrinsic, Key
+from nirhist.model import Entry, Event, Intrinsic, Key, Opcode
 
 _ENOUGH = 1.0
 _REDIRECTS = (
@@ -53,6 +53,8 @@ def replacements(removed: Sequence[Entry], evidence: Evidence) -> list[Event]:
 def _can_stand_in(old: Entry, new: Entry | None) -> bool:
     if new is None or (old.kind == "index") != (new.kind == "index"):
         return False
+    if isinstance(old, Opcode) and isinstance(new, Opcode) and sort_of(old.output_type) == "bool":
+        return sort_of(new.output_type) == "bool"
     gives_result = [not isinstance(entry, Intrinsic) or entry.dest is not None for entry in (old, new)]
     return gives_result[1] or not gives_result[0]
 

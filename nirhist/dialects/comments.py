@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from nirhist.model import Entry, with_fields
 
+_SOURCE_LIST = re.compile(r"\bsrc(?:\[\])?\s*=\s*[{[]([^]}]*)")
+_NUMBERED_ITEM = re.compile(r"(?<!\S)\d\d?[.:] ")
+_PLURAL = re.compile(r".{0,120}?\b(?:intrinsics|values|opcodes|operations|definitions)\b", re.IGNORECASE | re.DOTALL)
 _MOST_NEARBY = 4
 _LONGEST_KEPT = 200
 """A longer section changes so often that keeping each version would fill memory."""
@@ -90,6 +93,7 @@ def _document(section: Sequence[Item]) -> Iterable[Entry]:
     prefaced: list[str] = []
     helpers = {item.helper for item in section} if first.helper else set()
     nearby: list[tuple[Entry, str]] = []
+    owner: Entry | None = None
     for item in section:
         if item.lead.gap and item is not first:
             heading, nearby = None, []
@@ -102,7 +106,9 @@ def _document(section: Sequence[Item]) -> Iterable[Entry]:
         if item.lead.attached and item is not first:
             nearby = [(item.entries[0], item.lead.attached), *nearby[: _MOST_NEARBY - 1]]
         covering = (comment for commented, comment in nearby if _covers(comment, commented, item.entries[0]))
-        doc = doc or next(covering, heading)
+        owner = owner or item.entries[0]
+        inherited = heading and _heads(heading, owner, item.entries[0], len(nearby))
+        doc = doc or next(covering, heading if inherited else None)
         if not doc and (item.callee in helpers if helpers else _extends(name, prefaced)):
             doc = preface
         yield from (entry if entry.doc or not doc else with_fields(entry, doc=doc) for entry in item.entries)
@@ -122,6 +128,27 @@ def _covers(comment: str, commented: Entry, entry: Entry) -> bool:
     # Half of all names begin with the same verb, so that is no sign of kinship.
     shared = theirs & ours - set(_parts(entry.name)[:1])
     return len(theirs - ours) <= 1 and len(ours - theirs) <= 1 and (len(shared) >= 2 or theirs < ours)
+
+
+def _heads(comment: str, owner: Entry, entry: Entry, comments_since: int) -> bool:
+    """Whether the comment on a paragraph's first entry is a heading for a later one, or only about the first."""
+    if entry is owner or re.search(rf"\b{entry.name}\b", comment):
+        return True
+    sources = len(getattr(entry, "srcs", ()))
+    listed = [names.count(",") + 1 for names in _SOURCE_LIST.findall(comment)]
+    sources_differ = sources != len(getattr(owner, "srcs", ()))
+    listed += [count for count in [len(_NUMBERED_ITEM.findall(comment))] if count > 2]
+    if sources_differ and listed and sources not in listed:
+        return False
+    if len(listed) == 1 and (getattr(owner, "dest", 0) is None) != (getattr(entry, "dest", 0) is None):
+        return False  # a store's sources are not a load's
+    theirs, ours, said = (set(_parts(text)) for text in (owner.name, entry.name, comment))
+    # A verb or a vendor is no sign of kinship, and a name of one word has neither.
+    theme = set(_parts(entry.name)[1:-1] or _parts(entry.name)[-1:])
+    if theme & theirs & said or (ours - theirs) & said or (theme <= theirs and not sources_differ):
+        return True
+    specific = bool((theirs - ours) & said) or (sources_differ and bool({"src", "source", "parameters"} & said))
+    return comments_since < 2 and (not specific or bool(_PLURAL.match(comment)))
 
 
 def _extends(name: str, names: list[str]) -> bool:

@@ -77,7 +77,9 @@ class TableReader:
             entries = dict(self._evaluators[name].evaluate(self._text(blob)))
         except UnreadableError as error:
             return UnreadableError(f"{path}: {error}")
-        return entries or UnreadableError(f"{path}: it defines no entries")
+        if all(isinstance(entry, Index) for entry in entries.values()):
+            return UnreadableError(f"{path}: it defines no entries in INTR_OPCODES or opcodes")
+        return entries
 
     def _entries(self, file: File | None) -> dict[str, Any]:
         entries = self._evaluate(file) if file else {}

@@ -37,6 +37,10 @@ __declared.clear()
 _READ_BACK = """
 (
     __marks,
+    [name for table, names in ((INTR_OPCODES, ("bit_sizes", "bit_size_src", "sysval")),
+                               (opcodes, ("const_expr", "description")))
+     for e in list(table.values())[:1] for name in names if not hasattr(e, name)],
+    any([not isinstance(i, str) for e in INTR_OPCODES.values() for i in e.indices]),
     [(e.name, e.src_components, e.dest_components, getattr(e, "bit_sizes", []),
       getattr(e, "bit_size_src", -1), getattr(e, "num_variables", 0),
       [i if isinstance(i, str) else i.name.upper() for i in e.indices], e.flags, getattr(e, "sysval", False))
@@ -52,24 +56,33 @@ _READ_BACK = """
 def run_statements(sandbox: Sandbox, statements: Sequence[Statement]) -> list[tuple[Entry, ...]]:
     program = [_PRELUDE]
     for statement in statements:
-        program += statement.code, _BIND_DECLARED if statement.may_declare else "", "__mark()"
+        code = "" if statement.code.startswith("from __future__") else statement.code
+        program += code, _BIND_DECLARED if statement.may_declare else "", "__mark()"
     result = sandbox.run([*program, _READ_BACK])
     try:
-        marks, *rows = result
+        marks, lacking, typed, *rows = result
         if sum(map(len, rows)) > MAX_ENTRIES:
             raise UnreadableError(f"it defines more than {MAX_ENTRIES:,} entries")
         builders: list[Any] = [_intrinsic, _index, _opcode]
         registries = [[build(*row) for row in part] for build, part in zip(builders, rows, strict=True)]
-        # Kept in order even if a statement removed entries, so that each entry has one owner.
-        bounds = [[len(registry) for registry in registries]]
-        for mark in reversed(marks[:-1]):
-            bounds.append(list(map(min, mark, bounds[-1])))
+        if any(now < was for before, after in pairwise(marks) for was, now in zip(before, after, strict=True)):
+            raise UnreadableError("it takes entries out of its table again, which is not followed")
+        _require_known_shape(statements, lacking, typed and not rows[1])
         return [
             (*_string_index(statement), *_between(registries, start, end))
-            for statement, (start, end) in zip(statements, pairwise([[0] * 3, *bounds[::-1]]), strict=False)
+            for statement, (start, end) in zip(statements, pairwise([[0] * 3, *marks]), strict=True)
         ]
     except (TypeError, ValueError, AttributeError, OverflowError) as error:
         raise UnreadableError(f"an entry has a field of the wrong type: {error}") from None
+
+
+def _require_known_shape(statements: Sequence[Statement], lacking: list[str], indices_elsewhere: bool) -> None:
+    """Old tables lack some attributes. One that is only kept under another name must not read as empty."""
+    if indices_elsewhere:
+        raise UnreadableError("its indices are not in INTR_INDICES")
+    for name in lacking:
+        if any(name in statement.mentioned for statement in statements if not statement.function):
+            raise UnreadableError(f"its entries have no attribute `{name}`")
 
 
 def _between(registries: list[list[Entry]], start: list[int], end: list[int]) -> list[Entry]:

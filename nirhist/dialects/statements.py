@@ -41,7 +41,7 @@ class Statement:
         mentioned = {node.id for node in nodes if isinstance(node, ast.Name)}
         call = first.value if isinstance(first, ast.Expr) and isinstance(first.value, ast.Call) else None
 
-        self.callee = _callee(call)
+        self.callee, self.mentioned = _callee(call), mentioned
         self.function = first.name if isinstance(first, ast.FunctionDef) else None
         self.constant = _string_constant(first)
         self.reads: frozenset[str] = frozenset(mentioned)

@@ -39,11 +39,15 @@ def crawl(repository: Repository, store: Store, config: Config, tips: Mapping[st
             if name == "HEAD" and former.get(name) != (commit, ids[node]):
                 writer.add_checkpoint(ids[node], table_at(store, ids[node]))  # the views read it
                 writer.flush()
+        refs = repository.refs()
+        for name in store.tips().keys() - tips.keys() - refs.keys():
+            if name.startswith("refs/") or not repository.resolve(former[name][0]):
+                writer.drop_tip(name)
         graph = Graph(store.parents())
         reachable = graph.ancestors(revision for _, revision in store.tips().values())
         if abandoned := set(ids.values()) - reachable:
             writer.drop_revisions(abandoned)
-        _update_releases(repository, store, writer)
+        _update_releases(repository, store, writer, refs)
         return len(ids) - before
 
 
@@ -72,8 +76,8 @@ def _add_history(
         writer.add_definitions(reader.definitions)
 
 
-def _update_releases(repository: Repository, store: Store, writer: Writer) -> None:
-    ids, refs = store.revision_ids(), repository.refs()
+def _update_releases(repository: Repository, store: Store, writer: Writer, refs: Mapping[str, str]) -> None:
+    ids = store.revision_ids()
     commits = {revision: commit for commit, revision in ids.items()}
     remembered: dict[str, list[str]] = store.setting("after_branch_points") or {}
     used: dict[str, list[str]] = {}

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from nirhist.changes.composition import compose
-from nirhist.changes.replay import reverse
 from nirhist.history.tables import by_revision
 from nirhist.history.workspace import Point, Workspace
 from nirhist.model import Event
@@ -21,9 +20,8 @@ def diff(workspace: Workspace, start: Point, end: Point) -> Diff:
     store = workspace.store
     ours, theirs = (workspace.graph.ancestors([point.revision.id]) for point in (start, end))
     undone, done = ours - theirs, theirs - ours
-    back = [[*map(reverse, events)] for events in by_revision(store.events_in(undone, changes=False))]
-    forth = by_revision(store.events_in(done, changes=False))
-    events = compose(workspace.table(start), workspace.table(end), [*reversed(back), *forth])
+    back, forth = (list(by_revision(store.events_in(revisions, changes=False))) for revisions in (undone, done))
+    events = compose(workspace.table(start), workspace.table(end), reversed(back), forth)
     last_changed = store.last_changes(undone) | store.last_changes(done)
     credited = [event if event.commit else event._replace(commit=last_changed.get(event.key)) for event in events]
     return Diff(start.commit, end.commit, credited)

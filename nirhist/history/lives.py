@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from nirhist.changes.names import keys_spelled
+from nirhist.changes.words import dated
 from nirhist.errors import NotFoundError, did_you_mean
 from nirhist.history.workspace import Workspace
 from nirhist.model import CONTINUATIONS, KINDS, Commit, Entry, Event, Key, signature
@@ -56,7 +57,7 @@ class Lives:
     """History as seen from one commit. If that leads to HEAD, what came after it is in view too."""
 
     def __init__(self, workspace: Workspace, at: str, with_future: bool = True) -> None:
-        self._store = workspace.store
+        self._workspace, self._store = workspace, workspace.store
         in_view = [at, "HEAD"] if with_future and at != "HEAD" and workspace.has_head() else [at]
         self.point, *heads = workspace.locate_all(*in_view)
         self.past = self.scope = workspace.graph.ancestors([self.point.revision.id])
@@ -75,9 +76,19 @@ class Lives:
             found = list(self._store.known_names({name for _, name in spelled}).intersection(spelled))
         if not found:
             names = {name for of, name in self._store.known_names() if kind in (None, of)}
-            hint = did_you_mean(spelled[0][1] if spelled else typed, names) or " See `nirhist table`."
+            bare = spelled[0][1] if spelled else typed
+            other = next((f" It is an {of}." for of, _ in self._store.known_names([bare, bare.upper()])), "")
+            hint = (other or did_you_mean(bare, names) or " See `nirhist table`.") + self._workspace.depth_hint()
             raise NotFoundError(f"no {kind or 'intrinsic, index or opcode'} is called {typed}.{hint}")
         return sorted(found, key=lambda key: (KINDS.index(key[0]), key[1]))
+
+    def absence(self, typed: str, key: Key) -> NotFoundError:
+        """For a name that is known, but not in the commit's past."""
+        first = next(iter(self.current(key).events or self._store.events_naming(key)), None)
+        where = "" if first and first.revision in self.scope else ", on another branch"
+        commit = first and first.event.commit
+        hint = f"It arrives in {dated(commit)}{where}" if commit else "It is on another branch"
+        return NotFoundError(f"{typed} does not exist at {self.point.commit[:11]}. {hint}: pick that with --at.")
 
     def of(self, key: Key) -> list[Life]:
         if key not in self._lives:

@@ -47,6 +47,8 @@ def log(workspace: Workspace, name: str | None, at: str | None, wanted: LogFilte
         recorded = [r for r in workspace.store.events_in(scope) if wanted.kind in (None, r.event.kind)]
     else:
         chosen = [lives.current(key) for key in lives.find(name, wanted.kind)]
+        if not any(life.events for life in chosen) and not workspace.store.boundaries():
+            raise lives.absence(name, chosen[0].key)
         kin = [relative for life in chosen for relative in lives.lineage(life)]
         namesakes = [other for life in chosen for other in lives.namesakes(life)]
         own = dict.fromkeys(r for life in kin for r in life.events if r.revision in scope)

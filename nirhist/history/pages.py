@@ -44,10 +44,7 @@ def last_forms(lives: Lives, table: Table, name: str, kind: str | None) -> list[
         if entry := entry or (death and life.entry_before(death.event)):
             found.append((life, entry, death))
     if not found:
-        birth = candidates[0].birth(lives.scope)
-        commit = birth.event.commit if birth else None
-        hint = f"It arrives in {commit.id[:11]} ({commit.date})" if commit else "It is on another branch"
-        raise NotFoundError(f"{name} does not exist at {lives.point.commit[:11]}. {hint}: pick that with --at.")
+        raise lives.absence(name, candidates[0].key)
     return found
 
 

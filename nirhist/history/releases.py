@@ -24,7 +24,8 @@ class Version(NamedTuple):
 
     @property
     def in_development(self) -> bool:
-        return "dev" in self.suffix
+        """Anything but a release or a candidate for one. A fork may have a suffix of its own."""
+        return not re.fullmatch(r"(-?rc\d+)?", self.suffix)
 
     @property
     def release(self) -> str:

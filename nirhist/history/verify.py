@@ -26,7 +26,7 @@ class Verification(NamedTuple):
 def verify(workspace: Workspace) -> Verification:
     repository, store = workspace.repository, workspace.store
     if workspace.has_head() or not store.tips():
-        workspace.locate("HEAD")
+        workspace.crawl(["HEAD"])  # it also drops the branches that are gone
     revisions = store.revisions()
     events: dict[int, list[Event]] = defaultdict(list)
     for id_, event in store.events_in(revision.id for revision in revisions):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from nirhist.config import Config, config_in, load_config
 from nirhist.dialects import paths
-from nirhist.errors import GitError, NotFoundError, UnreadableError, did_you_mean
+from nirhist.errors import DatabaseError, GitError, NoRepositoryError, NotFoundError, UnreadableError, did_you_mean
 from nirhist.history.graph import Graph
 from nirhist.history.tables import table_at
 from nirhist.history.validity import is_outdated
@@ -21,6 +21,7 @@ from nirhist.store.database import Database
 from nirhist.store.reading import Revision, Store
 
 _RELEASE = re.compile(r"(?:mesa-)?(\d+\.\d+)(?:\.0|(\.\d+))?")
+_MAIN_LINES = ("refs/remotes/upstream/main", "refs/remotes/origin/main", "refs/heads/main")
 
 
 class Point(NamedTuple):
@@ -33,10 +34,16 @@ class Point(NamedTuple):
 class Workspace:
     def __init__(self, repo: str | None, db: str | None, config: str | None, progress: Progress) -> None:
         self._repo, self._db, self.config_path, self.progress = repo, db, config, progress
+        self._graph: tuple[object, Graph] | None = None
 
     @cached_property
     def repository(self) -> Repository:
-        return Repository.open(self._repo)
+        try:
+            return Repository.open(self._repo)
+        except NoRepositoryError as error:
+            if self._db and not self._repo and not os.path.exists(self._db):
+                raise NoRepositoryError(f"there is no database at {self._db}, and {error}") from None
+            raise
 
     @cached_property
     def store(self) -> Store:
@@ -58,9 +65,12 @@ class Workspace:
         except GitError:
             return False
 
-    @cached_property
+    @property
     def graph(self) -> Graph:
-        return Graph(self.store.parents())
+        state = self.store.database.state
+        if self._graph is None or self._graph[0] != state:
+            self._graph = state, Graph(self.store.parents())
+        return self._graph[1]
 
     def _has_table(self, commit: str | None) -> bool:
         return commit is not None and paths.has_table(self.repository.files(commit, paths.TABLE_FILES))
@@ -81,8 +91,23 @@ class Workspace:
                 )
             names = {self.repository.ref_name(spec) or commit, *(["HEAD"] if spec == "HEAD" else [])}
             tips.update(dict.fromkeys(sorted(names), commit))
-        self.__dict__.pop("graph", None)
-        return crawl(self.repository, self.store, self.config, tips, self.progress)
+        self._refuse_another_history()
+        return crawl(self.repository, self.store, self.config, self._main_line() | tips, self.progress)
+
+    def _main_line(self) -> dict[str, str]:
+        """Seen from a fork or a stable branch, only the main line tells where releases were cut."""
+        for name in _MAIN_LINES:
+            if (commit := self.repository.resolve(name)) and self._has_table(commit):
+                return {name: commit}
+        return {}
+
+    def _refuse_another_history(self) -> None:
+        """A crawl would take it for a rewritten branch, and drop it."""
+        stored = list(self.store.revision_ids()) if self._db else []
+        if stored and not self.repository.present(stored[:: len(stored) // 50 + 1] + stored[-1:]):
+            raise DatabaseError(
+                f"{self._db} holds the history of another repository. It was left as it is. Name another with --db."
+            )
 
     def resolve(self, spec: str) -> str:
         """The commit that a git revision or the name of a release stands for."""
@@ -98,9 +123,12 @@ class Workspace:
         if spec == "HEAD":
             raise NotFoundError(f"{self.repository.folder} has no commits. Name a Mesa clone with -C.")
         refs = [re.sub(r"refs/\w+/", "", name) for name in self.repository.refs()]
-        shallow = " This clone is shallow: try `git fetch --unshallow`." * bool(self.repository.shallow_commits())
-        hint = did_you_mean(spec, refs) or shallow or " Check the spelling, or run `git fetch`."
+        hint = did_you_mean(spec, refs) or self.depth_hint() or " Check the spelling, or run `git fetch`."
         raise NotFoundError(f"unknown revision {spec}.{hint}")
+
+    def depth_hint(self) -> str:
+        shallow = self.store.boundaries() if self.database_only else self.repository.shallow_commits()
+        return " This clone is shallow: try `git fetch --unshallow`." * bool(shallow)
 
     def _stored_commit(self, spec: str) -> str | None:
         tips = self.store.tips()
@@ -116,11 +144,16 @@ class Workspace:
         for tag in () if self.database_only else (f"mesa-{release}.0", f"mesa-{release}"):
             if commit := self.repository.resolve(f"refs/tags/{tag}"):
                 return commit
-        head = self.locate("HEAD")
-        known = {head.revision.commit.release: head.commit} | (self.store.setting("release_cuts") or {})
+        head, *main = self.locate_all("HEAD")
+        if not self.database_only and release not in (self.store.setting("release_cuts") or ()):
+            head, *main = self.locate_all("HEAD", *self._main_line())
+        known = {point.revision.commit.release: point.commit for point in (*main, head)}
+        known |= self.store.setting("release_cuts") or {}
         if release not in known:
             listed = ", ".join(name for name in self.store.setting("release_cuts") or () if name.count(".") == 1)
-            raise NotFoundError(f"{release} is no release in this history. It has: {listed or 'none'}.")
+            raise NotFoundError(
+                f"{release} is no release in this history. It has: {listed or 'none'}.{self.depth_hint()}"
+            )
         return str(known[release])
 
     def locate(self, spec: str) -> Point:
@@ -149,9 +182,9 @@ class Workspace:
 
     def locate_all(self, *specs: str) -> list[Point]:
         """Crawling for a later one can renumber revisions or releases, so then all are found again."""
-        changes = self.store.database.changes
+        state = self.store.database.state
         points = [self.locate(spec) for spec in specs]
-        return points if changes == self.store.database.changes else [self.locate(spec) for spec in specs]
+        return points if state == self.store.database.state else [self.locate(spec) for spec in specs]
 
     def table(self, point: Point) -> Table:
         if problem := point.revision.problem:

@@ -40,10 +40,12 @@ def _source(commit: Commit | None) -> str:
 def release_notes(diff: Diff, start: str, end: str) -> Iterator[str]:
     yield f"# NIR changes from {escaped(start)} to {escaped(end)}"
     yield from ("", f"{tally(diff.events) or 'No difference'}.")
+    in_use = {(entry.kind, entry.name) for event in diff.events for entry in event.after if event.type != "change"}
+    in_use -= {(event.kind, name) for event in diff.events for name in event.old if event.after and name in event.new}
     upgrades = [
         [
             e.kind,
-            names(e.old),
+            names(e.old) + " (now the name of another entry)" * any((e.kind, name) in in_use for name in e.old),
             PAST_TENSE[e.type] + (f" (inferred, {e.confidence:.2f})" if (e.confidence or 1) < 1 else ""),
             names(e.new) or "nothing",
             _source(e.commit),

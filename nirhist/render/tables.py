@@ -10,6 +10,7 @@ from operator import or_
 from typing import Any
 
 from nirhist.changes.words import summary
+from nirhist.errors import InputError
 from nirhist.model import ENTRY_TYPES, FIELDS, KINDS, Entry, Index, Intrinsic, Table
 from nirhist.render.markdown import escaped, grid
 from nirhist.render.style import columns, counted, paint
@@ -69,6 +70,8 @@ def table_markdown(commit: str, table: Table) -> Iterator[str]:
 
 
 def table_c(commit: str, table: Table) -> Iterator[str]:
+    if not table.intrinsics:
+        raise InputError("the C table has only intrinsics, and none matches. Widen the filters.")
     yield f"/* NIR intrinsics at {commit}, written by nirhist. */"
     yield "const nir_intrinsic_info nir_intrinsic_infos[nir_num_intrinsics] = {"
     for name, intrinsic in table.intrinsics.items():

@@ -148,7 +148,9 @@ def _atomics() -> Iterator[tuple[str, Model]]:
     def with_base(machine: Machine, offset: int) -> int:
         return offset + machine.number("BASE")
 
-    def in_buffer(machine: Machine, _: int, offset: int) -> int:
+    def in_buffer(machine: Machine, buffer: int, offset: int) -> int:
+        if [buffer] != machine.sources[0][0]:
+            raise InputError("the model has one buffer, so all lanes have to name the same")
         return offset << (machine.number("OFFSET_SHIFT") & 63)
 
     forms: dict[str, tuple[Callable[..., int], tuple[int, ...], set[str]]] = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from nirhist.errors import DatabaseError
@@ -33,9 +33,10 @@ class Database:
         return self._connection
 
     @property
-    def changes(self) -> int:
-        """Grows whenever this process writes."""
-        return self._connection.total_changes if self._connection else 0
+    def state(self) -> tuple[int, int] | None:
+        """Differs after this process, or another, has written."""
+        others = self.query("PRAGMA data_version")
+        return (others[0][0], self.connection.total_changes) if others else None
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         with self.explained():
@@ -53,7 +54,8 @@ class Database:
     def writing(self) -> Iterator[None]:
         """One transaction. It takes the lock first, so a second writer waits its turn."""
         with self.explained():
-            os.makedirs(os.path.dirname(os.path.abspath(self.path)), exist_ok=True)
+            with suppress(OSError):  # opening the file will say so
+                os.makedirs(os.path.dirname(os.path.abspath(self.path)), exist_ok=True)
             self.connection.execute("BEGIN IMMEDIATE")
             try:
                 self._migrate(self._version())

@@ -85,6 +85,9 @@ class Writer:
     def set_tip(self, name: str, commit: str, revision: int) -> None:
         self._tables.table("tips").insert({"name": name, "commit_id": commit, "revision": revision}, replace=True)
 
+    def drop_tip(self, name: str) -> None:
+        self._tables.table("tips").delete(name)
+
     def set_setting(self, name: str, value: object) -> None:
         self._tables.table("settings").insert({"name": name, "value": _encode(value)}, replace=True)
 

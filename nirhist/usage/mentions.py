@@ -19,13 +19,16 @@ _NOT_TYPES = {
     *("if", "in", "match", "use", "as", "while"),  # Rust needs no brackets after these
 }
 _BEGINS_DECLARATION = re.compile(r"[;{}]|^[ \t]*#.*[^\\]$|\b(?:static|inline|extern)\b", re.MULTILINE)
+_DEFINING_MACRO = re.compile(r"[A-Z_]*DEF[A-Z_]*\(nir_(?!op_|intrinsic_)")
 _POINTER_TYPE = re.compile(r"[\s\\]*(?!return\b)[A-Za-z_][\w\s*:<>\\]*")
 _FOREIGN_PROTOTYPE = re.compile(r"\((?:(?!nir_)[^(){};])*\)\s*;")
 _OPTION = re.compile(
     r"(?:lower|has)_(?:(?<=[.>]lower_)|(?<=[.>]has_))\w+(?=\s*=(?!=)(?!\s*(?:false|0)\s*[,;}]))", re.ASCII
 )
 _PYTHON_ASIDE = re.compile(r"""#[^\n]*|(\"{3}|'{3})[\s\S]*?(?:\1|\Z)|('[^'\n]*'|"[^"\n]*")""")
-_PYTHON_NAME = re.compile(r"""(\(\s*)?(['"])[~!]*(\w+)(?:@\w+)?(?:\([^'"\n]*\))?\2(\s*,)?""", re.ASCII)
+_PYTHON_NAME = re.compile(
+    r"""(\(\s*)?(['"])[~!]*(\w+)(?:@\w+)?(?:\([^'"\n]*\))?\2(\s*,)?|'[^'\n]*'|"[^"\n]*\"""", re.ASCII
+)
 _MENTION_LOOK_BACK = 80
 
 
@@ -48,7 +51,7 @@ def python_code(text: str) -> str:
 
 def rule_mentions(code: str) -> Iterator[Mention]:
     """Strings in algebraic rules. An opcode heads a tuple; others may be opcodes or variables."""
-    for found in _PYTHON_NAME.finditer(code):
+    for found in (string for string in _PYTHON_NAME.finditer(code) if string[3]):
         yield Mention(f"nir_op_{found[3]}", RULE if found[1] and found[4] else STRING, found.start(3), found[3])
 
 
@@ -76,6 +79,8 @@ def _role(code: str, start: int, previous: str, follower: str, end: int) -> str:
         return PROTOTYPE if foreign else DEFINITION
     if follower == "(":
         return CALL
+    if previous == "(" and _DEFINING_MACRO.match(code, code.rfind("\n", max(0, start - _MENTION_LOOK_BACK), start) + 1):
+        return DEFINITION
     if code[start] == "N" and previous in ("{", ",") and _in_enum(code, start):
         return DEFINITION
     return NAME
