@@ -137,7 +137,8 @@ def _heads(comment: str, owner: Entry, entry: Entry, comments_since: int) -> boo
     sources = len(getattr(entry, "srcs", ()))
     listed = [names.count(",") + 1 for names in _SOURCE_LIST.findall(comment)]
     sources_differ = sources != len(getattr(owner, "srcs", ()))
-    listed += [count for count in [len(_NUMBERED_ITEM.findall(comment))] if count > 2]
+    if (numbered := len(_NUMBERED_ITEM.findall(comment))) > 2 and not _PLURAL.match(comment):
+        listed.append(numbered)
     if sources_differ and listed and sources not in listed:
         return False
     if len(listed) == 1 and (getattr(owner, "dest", 0) is None) != (getattr(entry, "dest", 0) is None):

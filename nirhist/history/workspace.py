@@ -104,7 +104,7 @@ class Workspace:
     def _refuse_another_history(self) -> None:
         """A crawl would take it for a rewritten branch, and drop it."""
         stored = list(self.store.revision_ids()) if self._db else []
-        if stored and not self.repository.present(stored[:: len(stored) // 50 + 1] + stored[-1:]):
+        if stored and not self.repository.has_any_commit(stored):
             raise DatabaseError(
                 f"{self._db} holds the history of another repository. It was left as it is. Name another with --db."
             )

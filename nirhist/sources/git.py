@@ -211,6 +211,10 @@ class Repository:
         options = ("--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin")
         return set(as_text(self.run("rev-list", *options, stdin=as_lines(objects))).split())
 
+    def has_any_commit(self, commits: Iterable[str]) -> bool:
+        options = ("--no-walk", "--missing=allow-any", "--ignore-missing", "--stdin")
+        return bool(self.run("rev-list", *options, stdin=as_lines(commits)))
+
     def prefetch(self, blobs: Iterable[str]) -> None:
         """In a partial clone, get the missing blobs in one round trip instead of one each."""
         if not self.promisor:
