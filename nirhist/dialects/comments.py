@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -107,8 +108,9 @@ def _document(section: Sequence[Item]) -> Iterable[Entry]:
             nearby = [(item.entries[0], item.lead.attached), *nearby[: _MOST_NEARBY - 1]]
         covering = (comment for commented, comment in nearby if _covers(comment, commented, item.entries[0]))
         owner = owner or item.entries[0]
-        inherited = heading and _heads(heading, owner, item.entries[0], len(nearby))
-        doc = doc or next(covering, heading if inherited else None)
+        doc = doc or next(covering, None)
+        if not doc and heading and _heads(heading, owner, item.entries[0], len(nearby)):
+            doc = heading
         if not doc and (item.callee in helpers if helpers else _extends(name, prefaced)):
             doc = preface
         yield from (entry if entry.doc or not doc else with_fields(entry, doc=doc) for entry in item.entries)
@@ -118,6 +120,7 @@ def _parts(name: str) -> list[str]:
     return re.findall(r"[a-z]+", name.lower())
 
 
+@lru_cache(maxsize=4096)
 def _covers(comment: str, commented: Entry, entry: Entry) -> bool:
     """Whether a comment in mid-paragraph is also about a later entry: the names differ in one part."""
     if re.search(rf"\b{entry.name}\b", comment) and "_" in entry.name:
@@ -130,6 +133,7 @@ def _covers(comment: str, commented: Entry, entry: Entry) -> bool:
     return len(theirs - ours) <= 1 and len(ours - theirs) <= 1 and (len(shared) >= 2 or theirs < ours)
 
 
+@lru_cache(maxsize=4096)
 def _heads(comment: str, owner: Entry, entry: Entry, comments_since: int) -> bool:
     """Whether the comment on a paragraph's first entry is a heading for a later one, or only about the first."""
     if entry is owner or re.search(rf"\b{entry.name}\b", comment):

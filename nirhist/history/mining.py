@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Container, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
@@ -17,6 +18,7 @@ from nirhist.sources.git import Repository
 from nirhist.sources.walk import Node, walk
 
 _DIFFS_PER_BATCH = 12
+_NODES_AHEAD = 3
 
 
 class Mined(NamedTuple):
@@ -77,12 +79,25 @@ def mine(
     if repository.promisor:
         nodes = list(nodes)
         repository.prefetch(b for n in nodes for b in (*n.files.values(), *n.first_parent_files.values()))
-    for node in nodes:
+    for node in _reading_ahead(repository, nodes):
         mined = _read(Mined(node, version_in(node.files.get(paths.VERSION))), reader)
         if mined.delta and removes_a_name(mined.delta):
             diffs.request(node.commit.id)
         yield mined
     diffs.start()
+
+
+def _reading_ahead(repository: Repository, nodes: Iterable[Node]) -> Iterator[Node]:
+    """Has git unpack the files of the next nodes while this one is evaluated."""
+    waiting: deque[Node] = deque()
+    for node in nodes:
+        for path, blob in node.first_parent_files.items() - node.files.items() if len(node.parents) == 1 else ():
+            if path != paths.VERSION:
+                repository.reader.expect(blob)
+        waiting.append(node)
+        if len(waiting) > _NODES_AHEAD:
+            yield waiting.popleft()
+    yield from waiting
 
 
 def _read(mined: Mined, reader: TableReader) -> Mined:

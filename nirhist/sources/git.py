@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from nirhist.errors import GitError, InputError, NoRepositoryError
 from nirhist.model import as_text
+from nirhist.sources.objects import Object, ObjectReader
 
 _SETTINGS = (
     "core.quotePath=false",
@@ -61,18 +62,6 @@ def as_lines(items: Iterable[str]) -> bytes:
     return "".join(f"{item}\n" for item in items).encode()
 
 
-def next_object(batch: IO[bytes]) -> tuple[str, bytes] | None:
-    """The next id and content that `cat-file --batch` prints. None for a missing object."""
-    header = batch.readline().split()
-    if not header:
-        raise EOFError
-    if not header[-1].isdigit():
-        return None
-    content = batch.read(int(header[-1]))
-    batch.read(1)
-    return header[0].decode(), content
-
-
 class Repository:
     def __init__(self, git_dir: str, common_dir: str, objects: str, work_tree: str | None) -> None:
         self.git_dir, self.common_dir, self.objects, self.work_tree = git_dir, common_dir, objects, work_tree
@@ -88,7 +77,7 @@ class Repository:
             "GIT_INDEX_FILE": self.index,
             **({"GIT_WORK_TREE": work_tree} if work_tree else {}),
         }
-        self._reader: Any = None
+        self._reader: ObjectReader | None = None
 
     @classmethod
     def open(cls, path: str | os.PathLike[str] | None = None) -> Repository:
@@ -168,20 +157,21 @@ class Repository:
         rows = (row.split(None, 3) for row in listing.split("\0") if row)
         return {path: blob for _, type_, blob, path in rows if type_ == "blob"}
 
-    def find_object(self, name: str) -> tuple[str, bytes] | None:
-        """The id and content of an object, through one long-lived `cat-file --batch`."""
+    @property
+    def reader(self) -> ObjectReader:
         if self._reader is None:
             command, pipe = ["git", *self._arguments(["cat-file", "--batch"])], subprocess.PIPE
             env = {**os.environ, **self.environment}
-            self._reader = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=self.folder, env=env)
-        process = self._reader
-        process.stdin.write(f"{name}\n".encode())
-        process.stdin.flush()
+            process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=self.folder, env=env)
+            self._reader = ObjectReader(process)
+        return self._reader
+
+    def find_object(self, name: str) -> Object | None:
         try:
-            return next_object(process.stdout)
-        except EOFError:
-            reason = complaint(process.stderr.read())
-            self.close()
+            return self.reader.find(name)
+        except (EOFError, BrokenPipeError):
+            reason = complaint(self.reader.process.communicate()[1])
+            self._reader = None
             raise GitError(f"git could not read {name}: {reason}") from None
 
     def read(self, name: str) -> bytes:
@@ -232,5 +222,5 @@ class Repository:
 
     def close(self) -> None:
         if self._reader is not None:
-            self._reader.communicate()
+            self._reader.process.communicate()
             self._reader = None

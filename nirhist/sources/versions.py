@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from tempfile import TemporaryFile
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from nirhist.sources.diffs import PLAIN, SOURCE_PATTERNS, FileChange, parse_raw
-from nirhist.sources.git import Repository, as_lines, next_object
-
-_PIPE_BYTES = 1024 * 1024
+from nirhist.sources.git import Repository, as_lines
+from nirhist.sources.objects import next_object, widen
 
 
 class Step(NamedTuple):
@@ -39,14 +38,5 @@ def contents(repository: Repository, blobs: Sequence[str]) -> Iterator[Iterator[
         wanted.seek(0)
         with repository.stream("cat-file", "--batch", "--buffer", stdin=wanted) as process:
             assert process.stdout
-            _widen(process.stdout)
+            widen(process.stdout)
             yield (found and found[1] for found in (next_object(process.stdout) for _ in blobs))
-
-
-def _widen(pipe: IO[bytes]) -> None:
-    """With the usual 64 KiB, git and the reader would mostly take turns."""
-    import fcntl
-
-    if hasattr(fcntl, "F_SETPIPE_SZ"):
-        with suppress(OSError):
-            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
