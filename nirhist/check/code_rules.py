@@ -59,7 +59,9 @@ class CodeRules:
         if now and (not departure or (now != was and now in departure.successors)):
             if mention.role == CALL and is_builder(mention.word) and file.sees_builders:
                 yield from self._call(file, mention, now)
-        elif (was or self._must_be_an_entry(file, mention)) and not self._defined_nearby(file, mention):
+            return
+        missing = (was or self._must_be_an_entry(file, mention)) and not self._defined_nearby(file, mention)
+        if missing and (was or not is_stem(file.code, mention)):
             yield Fault("stale-name", was or keys[0], file, mention, cause=departure, user=user)
 
     def _defined_nearby(self, file: SourceFile, mention: Mention) -> bool:
@@ -84,14 +86,12 @@ class CodeRules:
         if mention.role == STRING or (file.path.endswith(".rs") and is_builder(mention.word)):
             return False
         if not is_builder(mention.word):
-            return not is_stem(file.code, mention)
+            return True
         if mention.role == PROTOTYPE:
             return file.path.endswith(".cl")
         call = file.call(mention)
         first = re.fullmatch(r"&?(?:\w+(?:->|\.))*(\w+)", call.positional[0]) if call and call.positional else None
-        return bool(
-            first and (_USUAL_BUILDER.fullmatch(first[1]) or re.search(rf"nir_builder[\s*&]+{first[1]}\b", file.code))
-        )
+        return bool(first and (_USUAL_BUILDER.fullmatch(first[1]) or first[1] in file.builder_variables))
 
     def _call(self, file: SourceFile, mention: Mention, key: Key) -> Iterator[Fault]:
         call = file.call(mention)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
 from nirhist.changes.consequences import breaks_calls
@@ -17,7 +17,8 @@ from nirhist.history.snapshots import Snapshots
 from nirhist.model import Event, Key, Place
 from nirhist.sources.trees import Tree
 from nirhist.usage.edition import Edition, is_core
-from nirhist.usage.mentions import CALL
+from nirhist.usage.mentions import CALL, DESIGNATOR
+from nirhist.usage.source import SourceFile
 from nirhist.usage.spellings import entry_meant, search_pattern, words_for
 
 
@@ -58,12 +59,20 @@ def _about_code(before: Edition, after: Edition, story: Story, config: Config) -
         else:
             faults += rules.faults(file, file.mentions)
     if faults:
-        words = {fault.mention.word for fault in faults}
-        earlier = CodeRules(before, before, None)
         files = map(before.file, sorted({*changed, *(fault.file.path for fault in faults)}))
-        suspects = (file for file in files if any(word.rpartition("_")[2].lstrip(".") in file.text for word in words))
-        faults = _introduced(faults, [fault for file in suspects for fault in earlier.faults(file, file.mentions)])
+        faults = _introduced(faults, list(_like(faults, files, CodeRules(before, before, None))))
     return map(rules.described, rules.confirmed(faults))
+
+
+def _like(faults: list[Fault], files: Iterable[SourceFile], rules: CodeRules) -> Iterator[Fault]:
+    """The faults that these files have with the same words."""
+    words = {fault.mention.word for fault in faults}
+    tails = {word.rpartition("_")[2].lstrip(".") for word in words}
+    in_calls = any(fault.mention.role == DESIGNATOR for fault in faults)
+    for file in files:
+        if any(tail in file.text for tail in tails):
+            mentions = file.mentions_including(words)
+            yield from rules.faults(file, (m for m in mentions if m.word in words or (in_calls and m.role == CALL)))
 
 
 def _affected_entries(events: Sequence[Event]) -> Iterator[Key]:

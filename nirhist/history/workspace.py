@@ -1,17 +1,17 @@
-"""A repository and its database: finding revisions in them, and crawling what is missing."""
+"""A repository and its database: finding a commit's table in them, and crawling what is missing."""
 
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from nirhist.config import Config, config_in, load_config
 from nirhist.dialects import paths
-from nirhist.errors import DatabaseError, GitError, NoRepositoryError, NotFoundError, UnreadableError, did_you_mean
+from nirhist.errors import DatabaseError, GitError, NoRepositoryError, NotFoundError, UnreadableError
 from nirhist.history.graph import Graph
+from nirhist.history.revisions import resolve
 from nirhist.history.tables import table_at
 from nirhist.history.validity import is_outdated
 from nirhist.model import Progress, Table
@@ -20,7 +20,6 @@ from nirhist.sources.walk import nearest_node
 from nirhist.store.database import Database
 from nirhist.store.reading import Revision, Store
 
-_RELEASE = re.compile(r"(?:mesa-)?(\d+\.\d+)(?:\.0|(\.\d+))?")
 _MAIN_LINES = ("refs/remotes/upstream/main", "refs/remotes/origin/main", "refs/heads/main")
 
 
@@ -92,9 +91,9 @@ class Workspace:
             names = {self.repository.ref_name(spec) or commit, *(["HEAD"] if spec == "HEAD" else [])}
             tips.update(dict.fromkeys(sorted(names), commit))
         self._refuse_another_history()
-        return crawl(self.repository, self.store, self.config, self._main_line() | tips, self.progress)
+        return crawl(self.repository, self.store, self.config, self.main_line() | tips, self.progress)
 
-    def _main_line(self) -> dict[str, str]:
+    def main_line(self) -> dict[str, str]:
         """Seen from a fork or a stable branch, only the main line tells where releases were cut."""
         for name in _MAIN_LINES:
             if (commit := self.repository.resolve(name)) and self._has_table(commit):
@@ -110,51 +109,11 @@ class Workspace:
             )
 
     def resolve(self, spec: str) -> str:
-        """The commit that a git revision or the name of a release stands for."""
-        release = _RELEASE.fullmatch(spec)
-        commit = self._stored_commit(spec) if self.database_only else self.repository.resolve(spec)
-        if commit is None and release:
-            commit = self._release_commit(release[1] + (release[2] or ""))
-        if commit is not None:
-            return commit
-        if self.database_only:
-            hint = did_you_mean(spec, self.store.tips()) or " Name the repository with -C to reach any commit."
-            raise NotFoundError(f"{spec} is not in the database.{hint}")
-        if spec == "HEAD":
-            raise NotFoundError(f"{self.repository.folder} has no commits. Name a Mesa clone with -C.")
-        refs = [re.sub(r"refs/\w+/", "", name) for name in self.repository.refs()]
-        hint = did_you_mean(spec, refs) or self.depth_hint() or " Check the spelling, or run `git fetch`."
-        raise NotFoundError(f"unknown revision {spec}.{hint}")
+        return resolve(self, spec)
 
     def depth_hint(self) -> str:
         shallow = self.store.boundaries() if self.database_only else self.repository.shallow_commits()
         return " This clone is shallow: try `git fetch --unshallow`." * bool(shallow)
-
-    def _stored_commit(self, spec: str) -> str | None:
-        tips = self.store.tips()
-        for prefix in ("", "refs/heads/", "refs/tags/", "refs/remotes/"):
-            if prefix + spec in tips:
-                return tips[prefix + spec][0]
-        if spec == "HEAD":
-            return [*tips.values()][-1][0]
-        matches = self.store.commits_starting(spec) if re.fullmatch("[0-9a-f]{4,64}", spec) else []
-        return matches[0] if len(matches) == 1 else None
-
-    def _release_commit(self, release: str) -> str:
-        for tag in () if self.database_only else (f"mesa-{release}.0", f"mesa-{release}"):
-            if commit := self.repository.resolve(f"refs/tags/{tag}"):
-                return commit
-        head, *main = self.locate_all("HEAD")
-        if not self.database_only and release not in (self.store.setting("release_cuts") or ()):
-            head, *main = self.locate_all("HEAD", *self._main_line())
-        known = {point.revision.commit.release: point.commit for point in (*main, head)}
-        known |= self.store.setting("release_cuts") or {}
-        if release not in known:
-            listed = ", ".join(name for name in self.store.setting("release_cuts") or () if name.count(".") == 1)
-            raise NotFoundError(
-                f"{release} is no release in this history. It has: {listed or 'none'}.{self.depth_hint()}"
-            )
-        return str(known[release])
 
     def locate(self, spec: str) -> Point:
         commit = self.resolve(spec)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import cache, lru_cache
 
 from nirhist.csource.layout import openers
 from nirhist.csource.macros import Macro, expand, parse_define
@@ -44,11 +45,29 @@ def is_stem(code: str, mention: Mention) -> bool:
 
 def pasted_mentions(code: str, wanted: Collection[str] | None = None) -> Iterator[Mention]:
     """Expanding is slow. With `wanted`, only invocations that could make one of those words get that far."""
-    spellings = " ".join(wanted or ())
+    spellings = "\n".join(wanted or ())
+
+    @cache
+    def pieces_in(text: str) -> frozenset[str]:
+        return frozenset(word for word in _WORD.findall(text) if word in spellings)
+
     for start, invocation, macros in _invocations(code):
-        if wanted is None or any(argument in spellings for argument in _WORD.findall(invocation)[1:]):
+        pieces = pieces_in(invocation).union(*(pieces_in(macro.body) for macro in macros.values()))
+        if wanted is None or _can_spell(pieces, spellings):
             with suppress(UnreadableError):
                 yield from _made_by(start, invocation, macros)
+
+
+@lru_cache(maxsize=256)
+def _can_spell(pieces: frozenset[str], spellings: str) -> bool:
+    """Whether one of the lines can be made of the pieces."""
+    for word in spellings.split():
+        reached = {0}
+        for position in (position for position in range(len(word)) if position in reached):
+            reached |= {position + len(piece) for piece in pieces if word.startswith(piece, position)}
+        if len(word) in reached:
+            return True
+    return False
 
 
 def _invocations(code: str) -> Iterator[tuple[int, str, dict[str, Macro]]]:

@@ -64,6 +64,10 @@ class SourceFile:
         return "nir_builder" in self.text if self.path.endswith(".h") else not self.path.endswith((".cl", ".rs"))
 
     @cached_property
+    def builder_variables(self) -> set[str]:
+        return set(re.findall(r"nir_builder[\s*&]+(\w+)", self.code))
+
+    @cached_property
     def pastes(self) -> bool:
         return pastes(self.text)
 
@@ -71,11 +75,14 @@ class SourceFile:
     def mentions(self) -> list[Mention]:
         return self.mentions_including(None)
 
+    @cached_property
+    def _spelled_out(self) -> list[Mention]:
+        return list(mentions_in(self.path, self.code)) if is_relevant(self.path, self.text) else []
+
     def mentions_including(self, wanted: Collection[str] | None) -> list[Mention]:
         """At least those of the wanted words, which is quicker than all."""
-        if not is_relevant(self.path, self.text):
-            return []
-        return [*mentions_in(self.path, self.code), *(pasted_mentions(self.code, wanted) if self.pastes else ())]
+        pasted = pasted_mentions(self.code, wanted) if self.pastes and not self.path.endswith(".py") else ()
+        return [*self._spelled_out, *pasted]
 
     @cached_property
     def definitions(self) -> dict[str, Mention]:
