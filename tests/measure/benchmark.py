@@ -59,8 +59,8 @@ class Benchmark:
                 with History(self.clone, self.db) as history:
                     by_api.append(timed(call, history))
         seconds, memory = map(statistics.median, zip(*by_process, strict=True))
-        api = f"{statistics.median(by_api) / self.unit:.3f}" if call else ""
-        print(f"| {title} | {seconds:.2f} | {seconds / self.unit:.3f} | {api} | {memory:.0f} |", flush=True)
+        api = " | ".join(f"{statistics.median(by_api) / unit:.3g}" if call else "" for unit in (1, self.unit))
+        print(f"| {title} | {seconds:.2f} | {seconds / self.unit:.3g} | {api} | {memory:.0f} |", flush=True)
 
     def all(self, port, slow):
         with History(self.clone, self.db) as history:
@@ -73,7 +73,7 @@ class Benchmark:
         removal = next(event.commit.id for event in events if event.type not in ("add", "change"))
         self.unit = statistics.median(self.pickaxe(name, paths.INTRINSICS[0]) for _ in range(ROUNDS))
         print(f"git log -S: {self.unit:.2f} s. Database: {self.db.stat().st_size / 1e6:.1f} MB.\n")
-        print("| Command | Seconds | Ratio | Ratio, API | MB |\n|---|--:|--:|--:|--:|")
+        print("| Command | Seconds | Ratio | Seconds, API | Ratio, API | MB |\n|---|--:|--:|--:|--:|--:|")
 
         self.row("`crawl`, cold", ["crawl"], History.crawl, self.db.unlink)
         self.row("`crawl`, nothing new", ["crawl"], History.crawl)
@@ -100,8 +100,8 @@ class Benchmark:
         self.row("`site`", ["site", site], lambda h: h.site(site), lambda: shutil.rmtree(site, ignore_errors=True))
         if slow:
             self.row("`verify`", ["verify"], rounds=1)
-            self.unit = self.pickaxe(f"nir_op_{opcode}", "src")
-            print(f"| One `git log -S` on all of `src`, the unit below | {self.unit:.0f} | | | |")
+            self.unit = self.pickaxe(f"nir_op_{opcode}", *SOURCE_PATTERNS)
+            print(f"| One `git log -S` on all sources, the unit below | {self.unit:.0f} | | | | |")
             self.row("`uses --history`, first use", ["uses", opcode, "--history"], rounds=1)
             self.row("`uses --history`", ["uses", name, "--history"], lambda h: h.use_history(name))
 
