@@ -17,14 +17,15 @@ PASTE = r"(nir|NIR)_[A-Za-z0-9_]* *##"
 MAX_INVOCATION_CHARACTERS = 20_000
 
 _MARK = "nirhist0mark"
-_PASTE = re.compile(PASTE)
+# Apart, since `re` skips quickly only to a literal beginning.
+_PASTES = [re.compile(rf"{prefix}_\w*+ *##", re.ASCII) for prefix in ("nir", "NIR")]
 _DEFINE = re.compile(r"#[ \t]*define\b(?:[^\n\\]++|\\\r?\n|\\)*+")
 _INVOCATION = re.compile(r"\b(\w++)\s*+\(", re.ASCII)
 _WORD = re.compile(r"\w+", re.ASCII)
 
 
 def pastes(text: str) -> bool:
-    return "##" in text and bool(_PASTE.search(text))
+    return "##" in text and any(pattern.search(text) for pattern in _PASTES)
 
 
 def is_stem(code: str, mention: Mention) -> bool:
@@ -86,7 +87,7 @@ def _invocations(code: str) -> Iterator[tuple[int, str, dict[str, Macro]]]:
             # Others may come to paste later, by calling a macro that is defined after them.
             macros[macro.name] = macro
             pasting.discard(macro.name)
-            if _PASTE.search(macro.body) or not pasting.isdisjoint(_INVOCATION.findall(macro.body)):
+            if pastes(macro.body) or not pasting.isdisjoint(_INVOCATION.findall(macro.body)):
                 pasting |= {macro.name, *(name for name, m in macros.items() if f"{macro.name}(" in m.body)}
         position = directive.end() if directive else position
 
