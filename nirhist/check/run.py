@@ -2,23 +2,16 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-
-from nirhist.changes.differ import difference
 from nirhist.check.base import Base, found_base, named_base
+from nirhist.check.events import net_events
 from nirhist.check.findings import Report, judged
 from nirhist.check.review import review
 from nirhist.check.story import Story
 from nirhist.config import FILE_NAME, Config, parse_config
-from nirhist.dialects import paths
-from nirhist.errors import InputError, UnreadableError
+from nirhist.errors import InputError
 from nirhist.history.snapshots import Snapshots
 from nirhist.history.workspace import Workspace
-from nirhist.model import Commit, Event, Key
 from nirhist.sources.trees import Tree
-from nirhist.sources.walk import commits_between
-
-MAX_CREDITED_COMMITS = 100
 
 
 def check(snapshots: Snapshots, base_spec: str | None, head_spec: str | None, staged: bool) -> Report:
@@ -33,7 +26,7 @@ def check(snapshots: Snapshots, base_spec: str | None, head_spec: str | None, st
     base = Tree(workspace.repository, found.commit)
     config = _config(workspace, head, staged, head_spec)
     with snapshots:
-        story = Story(workspace, _events(snapshots, base, head, config), base.commit)
+        story = Story(workspace, net_events(snapshots, base, head, config), base.commit)
         findings, accepted = judged(review(snapshots, base, head, story, config), config, warn_unused=True)
     return Report(base.commit, head.label, findings, accepted, [f"The base is {found.why}."] * bool(found.why))
 
@@ -55,19 +48,3 @@ def _config(workspace: Workspace, head: Tree, staged: bool, head_spec: str | Non
         return workspace.config
     found = repository.find_object(f"{'' if staged else head.commit}:{FILE_NAME}")
     return parse_config(found[1], FILE_NAME) if found else Config() if staged else workspace.config
-
-
-def _events(snapshots: Snapshots, base: Tree, head: Tree, config: Config) -> list[Event]:
-    if snapshots.table(base) == snapshots.table(head):
-        return []
-    repository = base.repository
-    commits = commits_between(repository, base.commit, head.commit, paths.TABLE_FILES, MAX_CREDITED_COMMITS)
-    message = "\n\n".join(message for _, message, _ in commits)
-    events = snapshots.events(base, head, message, config, commits[0][0].id if len(commits) == 1 else None)
-    credits: dict[Key, Commit] = {}
-    for commit, _, parents in commits:
-        with suppress(UnreadableError):
-            files = (repository.files(id_, paths.TABLE_FILES) for id_ in (*parents[:1], commit.id))
-            for event in difference(*map(snapshots.table_of, files)) if parents else ():
-                credits.setdefault(event.key, commit)
-    return [event._replace(commit=credits.get(event.key)) for event in events]

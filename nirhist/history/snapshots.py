@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from nirhist.changes.differ import difference, removes_a_name
 from nirhist.changes.order import in_order
-from nirhist.config import Config
+from nirhist.config import Correction
 from nirhist.dialects import paths
-from nirhist.errors import NotFoundError, UnreadableError
+from nirhist.errors import DatabaseError, NotFoundError, UnreadableError
 from nirhist.history.pages import line_of
 from nirhist.history.tables import table_at
 from nirhist.history.workspace import Workspace
@@ -27,7 +28,7 @@ class Snapshots:
     """Replays a table if the database has it, and evaluates it otherwise. It never crawls."""
 
     def __init__(self, workspace: Workspace, annotate: Annotate = list) -> None:
-        self.workspace, self._annotate = workspace, annotate
+        self.workspace, self.annotate = workspace, annotate
         self._tables: dict[frozenset[tuple[str, str]], Table] = {}
         self._uncommitted: dict[str, bytes] = {}
 
@@ -62,20 +63,29 @@ class Snapshots:
     def table_of(self, files: Mapping[str, str]) -> Table:
         key = frozenset(files.items())
         if key not in self._tables:
-            stored = self.workspace.store.revision_with(files)
-            if stored and not stored.problem:
-                self._tables[key] = table_at(self.workspace.store, stored.id)
-            else:
-                self.workspace.repository.prefetch(set(files.values()) - self._uncommitted.keys())
-                self._tables[key] = self._reader.read(files)
+            self._tables[key] = self._stored(files) or self._evaluated(files)
             while len(self._tables) > 8:
                 del self._tables[next(iter(self._tables))]
         return self._tables[key]
 
+    def _stored(self, files: Mapping[str, str]) -> Table | None:
+        """The database only saves time here, so a damaged one is passed over."""
+        with suppress(DatabaseError):
+            revision = self.workspace.store.revision_with(files)
+            if revision and not revision.problem:
+                return table_at(self.workspace.store, revision.id)
+        return None
+
+    def _evaluated(self, files: Mapping[str, str]) -> Table:
+        self.workspace.repository.prefetch(set(files.values()) - self._uncommitted.keys())
+        return self._reader.read(files)
+
     def places(self, tree: Tree, keys: set[Key]) -> dict[Key, Place]:
         """Where the tree defines these entries."""
         files = tree.files(paths.TABLE_FILES) if keys else {}
-        statements = {key: self.workspace.store.statements(key) for key in keys}
+        statements: dict[Key, list[str]] = {key: [] for key in keys}
+        with suppress(DatabaseError):
+            statements = {key: self.workspace.store.statements(key) for key in keys}
         for kind, name, text in self._reader.definitions if "_reader" in self.__dict__ else ():
             statements.get((kind, name), []).append(text)
         defining = {kind: path for kind, _ in keys if (path := paths.defining_file(kind, files))}
@@ -84,13 +94,13 @@ class Snapshots:
             key: Place(path, line_of(statements[key], texts[path])) for key in keys if (path := defining.get(key[0]))
         }
 
-    def events(self, base: Tree, head: Tree, message: str, config: Config, commit: str | None) -> list[Event]:
-        """What a commit with this message would be credited with."""
-        before, after = self.table(base), self.table(head)
+    def events(
+        self, before: Table, after: Table, diff: Callable[[], str], message: str, corrections: Sequence[Correction]
+    ) -> list[Event]:
+        """What a commit with this diff and message would be credited with."""
         events = list(difference(before, after))
         if not removes_a_name(events):
-            return self._annotate(in_order(events))
+            return in_order(events)
         from nirhist.changes.lineage import Context, with_lineage
 
-        context = Context(message, head.diff_since(base), paths.TABLE_FILES, config.corrections_for(commit))
-        return self._annotate(with_lineage(events, before, after, context))
+        return with_lineage(events, before, after, Context(message, diff(), paths.TABLE_FILES, corrections))

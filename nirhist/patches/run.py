@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from nirhist.check.base import Base
@@ -49,9 +50,11 @@ def patch(snapshots: Snapshots, inputs: Sequence[Input], base_spec: str | None, 
             own = None if workspace.config_path else after.edits.get(FILE_NAME)
             config = parse_config(own, FILE_NAME) if own else workspace.config
             try:
-                events = snapshots.events(before, after, item.message, config, item.commit)
+                tables = snapshots.table(before), snapshots.table(after)
             except UnreadableError as error:
                 raise item.origin.error(str(error)) from None
+            diff, corrections = partial(after.diff_since, before), config.corrections_for(item.commit)
+            events = snapshots.annotate(snapshots.events(*tables, diff, item.message, corrections))
             story = Story(workspace, events, before.commit, may_crawl=False)
             raised = review(snapshots, before, after, story, config) if check else []
             findings, _ = judged(raised, config, warn_unused=False)

@@ -125,10 +125,10 @@ def nul_separated(output: IO[bytes]) -> Iterator[bytes]:
 
 
 def commits_between(
-    repository: Repository, old: str, new: str, paths: Sequence[str], most: int
+    repository: Repository, old: str, new: str, paths: Sequence[str]
 ) -> list[tuple[Commit, str, tuple[str, ...]]]:
-    """The latest commits of `old..new` that touch the paths, with their messages and real parents."""
-    options = (f"--max-count={most}", "--no-merges", "--no-commit-header", _FORMAT)
+    """The commits of `old..new` that touch the paths, oldest first, with their messages and real parents."""
+    options = ("--full-history", "--date-order", "--reverse", "--no-commit-header", _FORMAT)
     listing = repository.run("rev-list", *options, f"{old}..{new}", "--", *paths)
     return [record[:3] for record in _records(BytesIO(listing))]
 

@@ -1,0 +1,69 @@
+"""What a change does to the table: the events of its commits, composed as `diff` composes them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from nirhist.changes.composition import compose
+from nirhist.changes.differ import merged_by_itself
+from nirhist.config import Config
+from nirhist.dialects import paths
+from nirhist.errors import NotFoundError, UnreadableError
+from nirhist.history.snapshots import Snapshots
+from nirhist.model import EMPTY_TABLE, Event, Table
+from nirhist.sources.trees import Tree
+from nirhist.sources.walk import commits_between
+
+
+def net_events(snapshots: Snapshots, base: Tree, head: Tree, config: Config) -> list[Event]:
+    start, end = snapshots.table(base), snapshots.table(head)
+    if start == end:
+        return []
+    committed = Tree(head.repository, head.commit)
+    undone = list(_steps(snapshots, committed, base, config))
+    done = list(_steps(snapshots, base, committed, config))
+    if head.edits:
+        before = _table(snapshots, committed) or start
+        done.append(snapshots.events(before, end, lambda: head.diff_since(committed), "", config.corrections_for(None)))
+
+    last_changed = {
+        (entry.kind, entry.name): event.commit
+        for step in (*undone, *done)
+        for event in step
+        for entry in (*event.before, *event.after)
+    }
+    undone, done = ([[event for event in step if event.type != "change"] for step in side] for side in (undone, done))
+    events = compose(start, end, reversed(undone), done)
+    return snapshots.annotate([e if e.type != "change" else e._replace(commit=last_changed.get(e.key)) for e in events])
+
+
+def _steps(snapshots: Snapshots, old: Tree, new: Tree, config: Config) -> Iterator[list[Event]]:
+    """The events of each commit that `new` has and `old` lacks, oldest first."""
+    repository = old.repository
+    last_readable = _table(snapshots, old) or EMPTY_TABLE
+    for commit, message, parent_ids in commits_between(repository, old.commit, new.commit, paths.TABLE_FILES):
+        tree = Tree(repository, commit.id)
+        after = _table(snapshots, tree)
+        if after is None:
+            continue  # as in a crawl, the next readable commit is credited
+        # Where a shallow clone ends, all that is missing counts as one step.
+        parents = [Tree(repository, parent) for parent in parent_ids] or [old]
+        forks = [repository.merge_base(parents[0].commit, other.commit) for other in parents[1:]]
+        before = merged_by_itself(
+            [_table(snapshots, parent) or last_readable for parent in parents],
+            [(fork and _table(snapshots, Tree(repository, fork))) or EMPTY_TABLE for fork in forks],
+            after,
+        )
+        users_diff = partial(tree.diff_since, parents[0])
+        events = snapshots.events(before, after, users_diff, message, config.corrections_for(commit.id))
+        yield [event._replace(commit=commit) for event in events]
+        last_readable = after
+
+
+def _table(snapshots: Snapshots, tree: Tree) -> Table | None:
+    """Only the two ends of a change have to be readable."""
+    try:
+        return snapshots.table(tree)
+    except (UnreadableError, NotFoundError):
+        return None
