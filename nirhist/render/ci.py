@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 from xml.etree import ElementTree
 
-from nirhist.render.findings import finding_line
+from nirhist.render.causes import by_cause
+from nirhist.render.findings import acceptance_lines, finding_line
 from nirhist.render.style import for_terminal
-from nirhist.rules import RULES
+from nirhist.rules import RULES, SEVERITIES
 
 if TYPE_CHECKING:
     from nirhist.check.findings import Finding
@@ -64,25 +66,45 @@ def code_quality(findings: Sequence[Finding], _: Sequence[str]) -> str:
     return json.dumps(issues, indent=2)
 
 
-def github(findings: Sequence[Finding], _: Sequence[str]) -> str:
+def github(findings: Sequence[Finding], failing: Sequence[str]) -> str:
+    """GitHub shows ten annotations of a level for a step. So each rule comes first, then each cause, then repeats."""
+    ranked = []
+    causes_seen: Counter[str] = Counter()
+    for cause, group in by_cause(findings).items():
+        causes_seen[cause.rule] += 1
+        to_paste = list(acceptance_lines(group, failing))
+        for repeat, finding in enumerate(group):
+            lines = [finding.message]
+            if repeat == 0:
+                if len(group) > 1:
+                    lines.append(f"This is the first of {len(group)} places. The log has them all.")
+                lines += to_paste
+            rank = SEVERITIES.index(cause.severity), repeat, causes_seen[cause.rule], not to_paste
+            ranked.append((rank, _annotation(finding, "\n".join(lines))))
+    return "\n".join(annotation for _, annotation in sorted(ranked, key=lambda pair: pair[0]))
+
+
+def _annotation(finding: Finding, message: str) -> str:
     def escaped(text: str, symbols: str) -> str:
         return _printable(re.sub(f"[{symbols}]", lambda found: f"%{ord(found[0]):02X}", text))
 
-    lines = []
-    for finding in findings:
-        path, message = escaped(finding.path, "%\r\n:,"), escaped(finding.message, "%\r\n")
-        properties = f"file={path},line={finding.line or 1},title={finding.rule}"
-        lines.append(f"::{_GITHUB_COMMANDS[finding.severity]} {properties}::{message}")
-    return "\n".join(lines)
+    path, message = escaped(finding.path, "%\r\n:,"), escaped(message, "%\r\n")
+    properties = f"file={path},line={finding.line or 1},title={finding.rule}"
+    return f"::{_GITHUB_COMMANDS[finding.severity]} {properties}::{message}"
+
+
+def _sarif_message(text: str) -> dict[str, str]:
+    """Braces are doubled (3.11.5). Brackets have no escape outside a link (3.11.6), so a space breaks one up."""
+    return {"text": text.replace("{", "{{").replace("}", "}}").replace("](", "] (")}
 
 
 def sarif(findings: Sequence[Finding], _: Sequence[str]) -> str:
     rules = [
         {
             "id": rule.name,
-            "shortDescription": {"text": rule.summary},
-            "fullDescription": {"text": rule.explanation},
-            "help": {"text": rule.explanation},
+            "shortDescription": _sarif_message(rule.summary),
+            "fullDescription": _sarif_message(rule.explanation),
+            "help": _sarif_message(rule.explanation),
             "defaultConfiguration": {"level": _SARIF_LEVELS[rule.severity]},
         }
         for rule in RULES.values()
@@ -91,8 +113,7 @@ def sarif(findings: Sequence[Finding], _: Sequence[str]) -> str:
         {
             "ruleId": finding.rule,
             "level": _SARIF_LEVELS[finding.severity],
-            # Braces would be placeholders, and square brackets links.
-            "message": {"text": re.sub(r"[][]", r"\\\g<0>", re.sub(r"[{}]", r"\g<0>\g<0>", finding.message))},
+            "message": _sarif_message(finding.message),
             "locations": [
                 {
                     "physicalLocation": {

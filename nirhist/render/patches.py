@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from nirhist.model import Event
 from nirhist.render.events import event_lines
-from nirhist.render.findings import acceptance_lines, finding_line
+from nirhist.render.findings import acceptance_lines, finding_lines
 from nirhist.render.style import columns, counted, noted, paint, wrapped
 from nirhist.render.uses import use_details
 
@@ -19,10 +19,11 @@ _MOST_USES = 20
 
 def patches_text(effects: Sequence[Effect], width: int, why: bool, failing: Sequence[str]) -> Iterator[str]:
     for number, effect in enumerate(effects):
-        yield from [""] * bool(number)
+        if number:
+            yield ""
         yield from wrapped(paint(effect.subject, "bold"), width)
         yield from _partial(effect, width) if effect.partial else _whole(effect, width, why)
-        yield from map(finding_line, effect.findings)
+        yield from finding_lines(effect.findings)
         yield from noted(effect.notes, width)
     yield from acceptance_lines([finding for effect in effects for finding in effect.findings], failing)
 
@@ -36,7 +37,9 @@ def _whole(effect: Effect, width: int, why: bool) -> Iterator[str]:
         [paint("+", "green") if use.action == "add" else paint("-", "red"), use.name, use.component, *use_details(use)]
         for use in effect.uses
     ]
-    yield from ["  uses:"] * bool(rows) + columns(rows[:_MOST_USES], width, "    ")
+    if rows:
+        yield "  uses:"
+    yield from columns(rows[:_MOST_USES], width, "    ")
     if rows[_MOST_USES:]:
         yield f"    and {len(rows) - _MOST_USES} more, which --format json lists"
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from nirhist.changes.words import dated
 from nirhist.model import Commit
+from nirhist.render.causes import by_cause, split_message
 from nirhist.render.findings import COLOURS, severities
 from nirhist.render.style import counted, paint, wrapped
 
@@ -30,26 +31,34 @@ def port_text(port: Port, width: int, written: Sequence[str] | None) -> Iterator
             heading = f"  {paint(dated(commit), 'yellow')} " if commit else "  "
             yield from wrapped(commit.subject if commit else "No change of the table", width, heading)
             yield from _findings(by_commit[commit], commit, width)
-        yield from [""] * bool(by_commit)
+        if by_commit:
+            yield ""
     span = f"{port.start[:11]}..{port.end[:11]} onto {port.onto[:11]}"
     yield f"{severities(port.findings) or 'No findings'} for {span}."
     if written is not None:
-        yield f"Edited {counted(len(written), 'file')}." + " Review them with `git diff`." * bool(written)
+        advice = " Review them with `git diff`." if written else ""
+        yield f"Edited {counted(len(written), 'file')}.{advice}"
     elif port.edits:
         yield f"{counted(len(port.edits), 'edit')} can be made mechanically: see --diff and --write."
 
 
 def _findings(findings: list[Finding], commit: Commit | None, width: int) -> Iterator[str]:
-    by_message: dict[tuple[str, str, str], dict[str, list[str]]] = {}
-    for finding in findings:
-        message = finding.message
-        for told in (f"{lead} in {dated(commit)}" for lead in (", last", ", as changed", "")) if commit else ():
-            message = message.replace(told, "") if "lacks" not in message else message  # the heading has it
-        places = by_message.setdefault((finding.severity, message, finding.rule), {})
-        places.setdefault(finding.path, []).append(str(finding.line or 1))
-    for (severity, message, rule), places in by_message.items():
-        yield from wrapped(
-            f"{message} {paint(f'[{rule}]', 'dim')}", width, f"    {paint(severity + ':', COLOURS[severity])} "
-        )
+    for cause, group in by_cause(_undated(finding, commit) for finding in findings).items():
+        words = ", ".join(dict.fromkeys(word for word, _ in map(split_message, group) if word))
+        message = f"{words}: {cause.explanation}" if words else cause.explanation
+        lead = f"    {paint(cause.severity + ':', COLOURS[cause.severity])} "
+        yield from wrapped(f"{message} {paint(f'[{cause.rule}]', 'dim')}", width, lead)
+        places: dict[str, list[str]] = {}
+        for finding in group:
+            places.setdefault(finding.path, []).append(str(finding.line or 1))
         for path, lines in places.items():
-            yield from wrapped(", ".join(lines), width, f"      {path}:")
+            yield from wrapped(", ".join(dict.fromkeys(lines)), width, f"      {path}:")
+
+
+def _undated(finding: Finding, commit: Commit | None) -> Finding:
+    """Without the commit, which the heading has."""
+    message = finding.message
+    if commit and "lacks" not in message:
+        for lead in (", last", ", as changed", ""):
+            message = message.replace(f"{lead} in {dated(commit)}", "")
+    return finding._replace(message=message)
