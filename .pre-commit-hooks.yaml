@@ -6,4 +6,4 @@
   pass_filenames: false
   # A deleted file can break the table too, and pre-commit does not list those.
   always_run: true
-  stages: [pre-commit]
+  # No `stages`: pre-commit 3.0 rejects the new names, and 4.0 warns of the old ones.

@@ -6,7 +6,7 @@ from support import Repo
 from nirhist.demo.building import build_repository
 from nirhist.demo.story import changes
 
-_OUTSIDE = ("GIT_", "GITLAB_", "GITHUB_", "CI_", "NIRHIST_REPO", "NIRHIST_DB", "NO_COLOR", "COLUMNS", "PAGER")
+_OUTSIDE = ("GIT", "CI_", "PRE_COMMIT", "NIRHIST_REPO", "NIRHIST_DB", "NO_COLOR", "COLUMNS", "PAGER")
 
 
 @pytest.fixture(autouse=True)

@@ -17,7 +17,7 @@ _CI_FORMATS = ("junit", "gitlab", "github", "sarif")
 @click.command()
 @click.option("--base", metavar="REV", help="What to compare with. [default: found from CI or the branch]")
 @click.option("--head", metavar="REV", help="What to check. [default: the work tree]")
-@click.option("--staged", is_flag=True, help="Check the staged files, against HEAD unless --base is given.")
+@click.option("--staged", is_flag=True, help="Check the staged files, as a hook does: against HEAD, or --base.")
 @fail_on_option
 @witness_option
 @format_option(*_CI_FORMATS)

@@ -62,19 +62,29 @@ def as_lines(items: Iterable[str]) -> bytes:
     return "".join(f"{item}\n" for item in items).encode()
 
 
+def _index_file(git_dir: str, work_tree: str | None) -> str:
+    """`git commit -a` and other tools hand a hook a temporary index, which is then what "staged" means."""
+    own = os.path.join(git_dir, "index")
+    inherited = os.environ.get("GIT_INDEX_FILE")
+    if not inherited:
+        return own
+    around = os.fsdecode(run_git("rev-parse", "--absolute-git-dir").stdout).removesuffix("\n")
+    is_hook_of_another = bool(around) and os.path.realpath(around) != git_dir
+    if is_hook_of_another and os.path.dirname(os.path.realpath(inherited)) != git_dir:
+        return own
+    return os.path.join(work_tree or git_dir, inherited)
+
+
 class Repository:
-    def __init__(self, git_dir: str, common_dir: str, objects: str, work_tree: str | None) -> None:
+    def __init__(self, git_dir: str, common_dir: str, objects: str, work_tree: str | None, index: str) -> None:
         self.git_dir, self.common_dir, self.objects, self.work_tree = git_dir, common_dir, objects, work_tree
         self.folder = work_tree or git_dir
-        # `git commit -a` hands its hooks a temporary index, which is then what "staged" means.
-        inherited = os.path.realpath(os.environ.get("GIT_INDEX_FILE", os.devnull))
-        self.index = inherited if os.path.dirname(inherited) == git_dir else os.path.join(git_dir, "index")
         self.environment = {
             **_NEUTRAL_ENVIRONMENT,
             "GIT_DIR": git_dir,
             "GIT_COMMON_DIR": common_dir,
             "GIT_OBJECT_DIRECTORY": objects,
-            "GIT_INDEX_FILE": self.index,
+            "GIT_INDEX_FILE": index,
             **({"GIT_WORK_TREE": work_tree} if work_tree else {}),
         }
         self._reader: ObjectReader | None = None
@@ -91,7 +101,8 @@ class Repository:
         # A bare repository answers the first three and then fails.
         answers = [os.path.realpath(os.path.join(folder, os.fsdecode(x))) for x in done.stdout.splitlines()]
         if len(answers) >= 3:
-            return cls(answers[0], answers[1], answers[2], answers[3] if answers[3:] else None)
+            git_dir, work_tree = answers[0], answers[3] if answers[3:] else None
+            return cls(git_dir, answers[1], answers[2], work_tree, _index_file(git_dir, work_tree))
         if b"not a git repository" not in done.stderr:
             raise GitError(f"git cannot open {folder}: {complaint(done.stderr)}")
         raise NoRepositoryError(

@@ -1,0 +1,52 @@
+"""A merge that is being committed answers for what it brings about, and not for what either side did."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+
+from nirhist.check.findings import Finding
+from nirhist.dialects import paths
+from nirhist.sources.fetching import is_commit_id
+from nirhist.sources.git import Repository
+from nirhist.sources.trees import Tree, read_regular_file
+
+
+def merged_commits(repository: Repository, environment: Mapping[str, str]) -> list[str]:
+    """The other parents of the next commit."""
+    if listing := read_regular_file(os.path.join(repository.git_dir, "MERGE_HEAD")):
+        names = os.fsdecode(listing).split()
+    else:  # git runs the pre-merge-commit hook before it writes that file
+        names = [name.removeprefix("GITHEAD_") for name in environment if name.startswith("GITHEAD_")]
+    return [commit for name in names if is_commit_id(name) and (commit := repository.resolve(name))]
+
+
+def brought_about(merge: Tree, sides: Sequence[tuple[Tree, list[Finding]]]) -> list[Finding]:
+    """`sides` has each parent, with what is found from it to the merge."""
+    known = [(parent, set(map(_identity, findings))) for parent, findings in sides]
+    result: list[Finding] = []
+    for _, findings in sides:
+        told = set(map(_identity, result))
+        for finding in findings:
+            unaware = (parent for parent, identities in known if _identity(finding) not in identities)
+            if _identity(finding) not in told and not any(_comes_from(parent, merge, finding) for parent in unaware):
+                result.append(finding)
+    return result
+
+
+def _is_about_the_table(finding: Finding) -> bool:
+    return finding.path in paths.TABLE_FILES
+
+
+def _identity(finding: Finding) -> tuple[object, ...]:
+    if _is_about_the_table(finding):
+        return finding.rule, finding.kind, finding.name
+    return finding.rule, finding.path, finding.line
+
+
+def _comes_from(parent: Tree, merge: Tree, finding: Finding) -> bool:
+    """For a parent from which the finding is not new. Code that it never had cannot be its doing."""
+    if _is_about_the_table(finding) or not finding.line:
+        return True
+    merged, own = ((tree.read(finding.path) or b"").split(b"\n") for tree in (merge, parent))
+    return all(line in own for line in merged[finding.line - 1 : finding.line])
