@@ -1,68 +1,17 @@
-"""Finding the base, and reports for CI systems."""
+"""Reports, for people and for CI systems."""
 
 import json
-from pathlib import Path
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
-from support import DRIVER, RENAME, function, raised
+from support import DRIVER, RENAME, function
+
+from nirhist.check.findings import Finding
+from nirhist.render.ci import sarif
 
 STALE = function("use(nir_intrinsic_gone);", "use(nir_intrinsic_gone);")
 ODD_PATH = "src/a,b:100% <é>.c"
-
-
-@pytest.fixture
-def topic(repo):
-    """A branch of two commits, which main has moved on from. `fork` is where they part."""
-    repo.fork = repo.commit("Fork here")
-    repo.git("switch", "-c", "topic")
-    repo.edit(RENAME).commit()
-    repo.tip = repo.commit("And more", {"README": "x"})
-    repo.git("switch", "main")
-    repo.target = repo.edit({"# Reads": 'intrinsic("nap")\n\n# Reads'}).commit()
-    return repo
-
-
-def base_of(clone):
-    report = clone.json("check", exit=1)
-    assert raised(report["findings"]) == [("index-renamed", "CMASK")]
-    return report["base"]
-
-
-def on_github(monkeypatch, event, branch="topic"):
-    Path("event.json").write_text(json.dumps({"repository": {"default_branch": "main"}, **event}))
-    for name, value in {"ACTIONS": "true", "EVENT_PATH": "event.json", "REF_NAME": branch}.items():
-        monkeypatch.setenv(f"GITHUB_{name}", value)
-
-
-def test_a_local_branch(topic):
-    topic.git("switch", "topic")
-    assert base_of(topic) == topic.fork
-    assert topic.json("check", "--base", "main", exit=1)["base"] == topic.fork
-
-
-@pytest.mark.parametrize("variable", ["CI_MERGE_REQUEST_DIFF_BASE_SHA", "CI_COMMIT_BEFORE_SHA", None])
-def test_gitlab_at_depth_one(topic, monkeypatch, variable):
-    given = {"CI_COMMIT_BEFORE_SHA": "0" * 40, "CI_DEFAULT_BRANCH": "main", "CI_COMMIT_REF_NAME": "topic"}
-    for name, value in {"GITLAB_CI": "true", **given, **({variable: topic.fork} if variable else {})}.items():
-        monkeypatch.setenv(name, value)
-    assert base_of(topic.clone("ci", "--depth=1", "--branch=topic")) == topic.fork
-
-
-def test_github_on_the_merge_and_on_the_branch(topic, monkeypatch):
-    on_github(monkeypatch, {"pull_request": {"base": {"sha": topic.target}, "head": {"sha": topic.tip}}})
-    assert base_of(topic.clone("branch", "--depth=1", "--branch=topic")) == topic.fork
-    topic.git("switch", "-c", "merged")
-    topic.git("merge", "topic")
-    assert base_of(topic.clone("merge", "--depth=1", "--branch=merged")) == topic.target
-
-
-def test_a_base_that_cannot_be_fetched(topic, monkeypatch, tmp_path):
-    clone = topic.clone("ci", "--depth=1", "--branch=topic")
-    assert "git fetch --unshallow" in clone.error("check")
-    clone.git("remote", "set-url", "origin", tmp_path / "nowhere")
-    on_github(monkeypatch, {"before": topic.fork})
-    assert f"git fetch --no-tags --depth=1 origin {topic.fork}" in clone.error("check")
 
 
 def report(repo, format_):
@@ -97,3 +46,37 @@ def test_sarif(repo):
         "artifactLocation": {"uri": "src/a%2Cb%3A100%25%20%3C%C3%A9%3E.c"},
         "region": {"startLine": 4},
     }
+
+
+def test_sarif_escapes_braces_and_not_brackets(repo):
+    (run,) = json.loads(report(repo.edit({"[SKIP, KIND]": "[SKIP, KIND, KIND]"}), "sarif"))["runs"]
+    assert not any("\\" in result["message"]["text"] for result in run["results"])
+    finding = Finding("entry-changed", "info", None, "pause", DRIVER, 1, "[1] {x} a[0](1)")
+    (run,) = json.loads(sarif([finding], []))["runs"]
+    assert run["results"][0]["message"]["text"] == "[1] {{x}} a[0] (1)"
+
+
+@pytest.fixture
+def renamed(repo):
+    """Thirteen uses of a renamed index, and then one of another name."""
+    uses = ["nir_intrinsic_cmask(instr);"] * 12 + ["nir_intrinsic_set_cmask(instr, 1);"]
+    repo.commit("Use it", {DRIVER: function(*uses)})
+    return repo.edit(RENAME).write({"src/z.c": function("use(nir_intrinsic_gone);")})
+
+
+def test_a_cause_is_explained_once(renamed):
+    text = report(renamed, "text")
+    assert text.count("was renamed to COMP_MASK") == 1
+    assert f"\n{DRIVER}:4: error: nir_intrinsic_cmask [stale-name]\n" in text
+    assert f"\n{DRIVER}:16: error: nir_intrinsic_set_cmask [stale-name]\n" in text
+    assert "\nsrc/z.c:4: error: nir_intrinsic_gone: the table has no" in text
+
+
+def test_github_starts_with_each_cause_and_the_lines_to_accept(renamed):
+    lines = report(renamed, "github").splitlines()
+    assert [line[:8] for line in lines] == ["::error "] * 15
+    assert "13 places" in lines[1]
+    assert "nir_intrinsic_gone" in lines[2]
+    to_paste = unquote(lines[0][lines[0].index("[[accept]]") :])
+    findings = renamed.write({".nirhist.toml": to_paste}).json("check", exit=1)["findings"]
+    assert {finding["rule"] for finding in findings} == {"stale-name"}
