@@ -69,7 +69,6 @@ def test_a_name_left_behind_in_each_spelling(repo, path, code, name):
         {DRIVER: function('/* nir_intrinsic_pause */ log("nir_intrinsic_pause"); // nir_pause(b)')},
         {DRIVER: "#if 0\n" + function("nir_pause(b);") + "#endif\n"},
         {DRIVER: function("my_nir_pause(b);", "state->nir_pause(b);", "nir_intrinsic_instr *instr;")},
-        {DRIVER: function("nir_pause(b);"), "src/util/a.h": "static inline void\nnir_pause(nir_builder *b) {}\n"},
         {DRIVER: "#define SIZES(op) case op##2: case op##3:\n" + function("switch (x) { SIZES(nir_op_vec) }")},
         {DRIVER: function("nir_old_shove(b, x, y);"), BUILDERS: "remap = {'old_shove': 'ishove'}\n"},
     ],

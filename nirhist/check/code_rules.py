@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from nirhist.check.findings import Finding, finding
@@ -37,16 +37,22 @@ class Fault(NamedTuple):
     """For a builder that is spelled otherwise now: its name, or empty if the call would not fit that."""
 
 
+def _lacks_a_definition(fault: Fault) -> bool:
+    is_missing = fault.rule == "stale-name" or fault.instead is not None
+    return is_missing and fault.mention.role not in (RULE, STRING, DESIGNATOR)
+
+
 class CodeRules:
     """Judges code that was written against `before` by the table and headers of `after`."""
 
-    def __init__(self, before: Edition, after: Edition, story: Story | None) -> None:
-        self._before, self._after, self._story = before, after, story
+    def __init__(self, before: Edition, after: Edition, story: Story | None, rewritten: Container[str] = ()) -> None:
+        """In the `rewritten` files, a name that was freed and used again means its new entry."""
+        self._before, self._after, self._story, self._rewritten = before, after, story, rewritten
         self._departures, self._causes = (story.departures, story.causes) if story else ({}, {})
 
     def faults(self, file: SourceFile, mentions: Iterable[Mention]) -> Iterator[Fault]:
         """Stale names among these are only suspected. `confirmed` settles them."""
-        for mention in mentions:
+        for mention in map(file.settled, mentions):
             if mention.role == DEFINITION:
                 yield from self._collision(file, mention)
             elif keys := candidates(mention):
@@ -55,14 +61,21 @@ class CodeRules:
     def _use(self, file: SourceFile, mention: Mention, keys: list[Key], user: Key | None = None) -> Iterator[Fault]:
         was, now = (entry_meant(mention, edition.table) for edition in (self._before, self._after))
         departure = self._departures.get(was) if was else None
-        # An opcode that became an intrinsic keeps its builder's name.
-        if now and (not departure or (now != was and now in departure.successors)):
+        if now and not self._means_what_has_gone(file, now, departure):
             if mention.role == CALL and is_builder(mention.word) and file.sees_builders:
                 yield from self._call(file, mention, now)
             return
         missing = (was or self._must_be_an_entry(file, mention)) and not self._defined_nearby(file, mention)
         if missing and (was or not is_stem(file.code, mention)):
             yield Fault("stale-name", was or keys[0], file, mention, cause=departure, user=user)
+
+    def _means_what_has_gone(self, file: SourceFile, now: Key, departure: Event | None) -> bool:
+        """For a word that still names an entry."""
+        if departure is None or file.path in self._rewritten:
+            return False
+        if now[0] != departure.kind:  # an opcode that became an intrinsic keeps its builder's name
+            return now not in departure.successors
+        return not self._rewritten or bool(departure.successors)
 
     def _defined_nearby(self, file: SourceFile, mention: Mention) -> bool:
         if mention.role == DESIGNATOR:
@@ -73,7 +86,7 @@ class CodeRules:
             return unsized or name in self._after.aliases(paths.RULE_COMPILER)
         if mention.word.removeprefix("nir_") in self._after.aliases(paths.BUILDERS):
             return True
-        return self._after.defines_nearby(mention.word, file)
+        return self._after.defines_nearby(mention, file)
 
     def _must_be_an_entry(self, file: SourceFile, mention: Mention) -> bool:
         if mention.role == RULE:
@@ -95,13 +108,13 @@ class CodeRules:
 
     def _call(self, file: SourceFile, mention: Mention, key: Key) -> Iterator[Fault]:
         call = file.call(mention)
-        if not call or mention.word in file.definitions:
+        if not call or file.definition(mention.word, mention.start):
             return
         cause = self._causes.get(key)
         was, now = (edition.builder(mention.word, key) for edition in (self._before, self._after))
         if now is None:
             generated = parse_builder(getattr(self._after.table.get(key), "builder", None))
-            if generated and not self._after.defines_nearby(mention.word, file):
+            if generated and not self._after.defines_nearby(mention, file):
                 detail = f"{mention.word} does not exist: the builder is {generated[0]}"
                 respelled = self._after.builder(generated[0], key)
                 instead = generated[0] if respelled and self._fits(file, call, respelled, was) else ""
@@ -144,11 +157,10 @@ class CodeRules:
     def confirmed(self, faults: list[Fault]) -> list[Fault]:
         """Without the names that the tree turns out to define, and with what history knows of the rest."""
         assert self._story
-        missing = (f.mention for f in faults if f.rule == "stale-name" or f.instead is not None)
-        defined = self._after.defined_anywhere({m.word for m in missing if m.role not in (RULE, STRING, DESIGNATOR)})
+        self._after.look_for_definitions({fault.mention.word for fault in faults if _lacks_a_definition(fault)})
         result = []
         for fault in faults:
-            if fault.mention.word in defined:
+            if _lacks_a_definition(fault) and self._after.includes_definition(fault.mention.word, fault.file):
                 continue
             if fault.rule == "stale-name" and fault.cause is None:
                 fates = ((key, self._story.earlier_fate(key)) for key in candidates(fault.mention))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any
@@ -17,9 +18,11 @@ from nirhist.history.snapshots import Snapshots
 from nirhist.model import Event, Key, Place
 from nirhist.sources.trees import Tree
 from nirhist.usage.edition import Edition, is_core
-from nirhist.usage.mentions import CALL, DESIGNATOR
+from nirhist.usage.mentions import CALL, DESIGNATOR, Mention
 from nirhist.usage.source import SourceFile
 from nirhist.usage.spellings import entry_meant, search_pattern, words_for
+
+_BUILDER_WORD = re.compile(r"\bnir_\w+")
 
 
 def review(snapshots: Snapshots, base: Tree, head: Tree, story: Story, config: Config) -> list[Finding]:
@@ -48,7 +51,7 @@ def _about_code(before: Edition, after: Edition, story: Story, config: Config) -
     changed = after.tree.changes_since(before.tree)
     affected = {*_affected_entries(story.events), *_rewritten_helpers(before, after, changed)}
     others = set(after.tree.grep(search_pattern(affected))) - set(changed) if affected else set()
-    rules = CodeRules(before, after, story)
+    rules = CodeRules(before, after, story, rewritten=set(changed))
     spellings = {word for key in affected for word in words_for(key)}
     faults: list[Fault] = []
     for path in (path for path in (*changed, *sorted(others)) if not is_ignored(path, config)):
@@ -57,7 +60,7 @@ def _about_code(before: Edition, after: Edition, story: Story, config: Config) -
             mentions = file.mentions_including(spellings)
             faults += rules.faults(file, (m for m in mentions if m.word.partition("__")[0] in spellings))
         else:
-            faults += rules.faults(file, file.mentions)
+            faults += rules.faults(file, file.mentions_including(None))
     if faults:
         files = map(before.file, sorted({*changed, *(fault.file.path for fault in faults)}))
         faults = _introduced(faults, list(_like(faults, files, CodeRules(before, before, None))))
@@ -87,8 +90,8 @@ def _affected_entries(events: Sequence[Event]) -> Iterator[Key]:
 def _rewritten_helpers(before: Edition, after: Edition, changed: list[str]) -> Iterator[Key]:
     """Entries whose hand-written builder came, went or changed its parameters."""
     for path in filter(is_core, changed):
-        for word, mention in (before.file(path).definitions | after.file(path).definitions).items():
-            key = entry_meant(mention._replace(role=CALL), after.table)
+        for word in {*_BUILDER_WORD.findall(before.file(path).text), *_BUILDER_WORD.findall(after.file(path).text)}:
+            key = entry_meant(Mention(word, CALL, 0, word), after.table)
             if key and before.builder(word, key) != after.builder(word, key):
                 yield key
 

@@ -12,23 +12,22 @@ from nirhist.csource.tokens import blanked, strip_comments
 
 MAX_LOOK_BACK = 1024 * 1024
 
-_CONDITIONAL = re.compile(r"^[ \t]*#[ \t]*(if[ \t]+0\b|if|el|endif)", re.MULTILINE)
+_CONDITIONAL = re.compile(r"^[ \t]*#[ \t]*(if[ \t]+0[ \t]*\r?$|if|el|endif)", re.MULTILINE)
+_DEAD = re.compile(r"if[ \t]+0\b")
 _PARTNERS = {"(": ")", "{": "}", "[": "]"}
-_HEADER = re.compile(r"([\w:~]+)\s*(?:<[^(){};]*>\s*)?\(")
-_CONTROL = {"if", "for", "while", "switch", "match", "namespace", "__attribute__"}
 
 
 def live_code(text: str) -> str:
     """Without comments, strings and `#if 0`. Every position stays."""
     code = strip_comments(text, strings=True)
-    if "if 0" not in code:
+    if not _DEAD.search(code):
         return code
     pieces: list[str] = []
     copied = start = depth = 0
     for directive in _CONDITIONAL.finditer(code):
         word = directive[1]
         if word.startswith("if") and (depth or word != "if"):
-            start, depth = (start if depth else directive.start()), depth + 1
+            start, depth = (start if depth else directive.end()), depth + 1
         elif depth and (word == "endif" or depth == 1):
             depth -= 1
             if not depth:
@@ -60,17 +59,6 @@ def header_of(code: str, position: int) -> str:
     floor = max(0, position - 4000)
     start = max(floor - 1, *(code.rfind(symbol, floor, position) for symbol in ";{}")) + 1
     return " ".join(re.sub(r"#(?:.*\\\r?\n)*.*", "", code[start:position]).split())
-
-
-def function_at(code: str, position: int) -> tuple[str, int] | None:
-    """The name of the outermost function around `position`, and where its body opens."""
-    for opening in reversed(list(openers(code, position, "{"))):
-        header = header_of(code, opening)
-        names = re.findall(r"\bfn\s+(\w+)", header) or _HEADER.findall(header.partition("=")[0])
-        names = [name for name in names if name not in _CONTROL]
-        if names:
-            return next((name for name in names if not name.isupper()), names[0]), opening
-    return None
 
 
 def guards(code: str, position: int) -> list[str]:

@@ -9,7 +9,8 @@ from nirhist.errors import UnreadableError
 # An unclosed comment runs to the end, so that a file full of openers is still read once.
 COMMENT = r"/\*[^*]*+(?:\*++[^*/][^*]*+)*+(?:\*++/|\**\Z)|//[^\n]*+"
 STRING = r'"(?:[^"\\\n]|\\[\s\S])*+"?' r"|'(?:[^'\\\n]|\\.[^'\n]{0,8})'"
-_COMMENT_OR_STRING = re.compile(f"{COMMENT}|{STRING}")
+_RAW_STRING = r'"(?<=R")(?<!\wR")(?P<fence>\w{0,16})\((?:(?!\)(?P=fence)")[\s\S])*+(?:\)(?P=fence)")?'
+_COMMENT_OR_STRING = re.compile(f"{COMMENT}|{_RAW_STRING}|{STRING}")
 _TOKEN = re.compile(rf"{STRING}|\w+(?:(?<=\d)\.\d\w*)?|->|\+\+|--|&&|\|\||##|<<=?|>>=?|[-+*/%&|^!=<>]=|\S")
 _BRACKET_OR_COMMA = re.compile(r"[][(){},]")
 

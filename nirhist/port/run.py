@@ -66,8 +66,9 @@ def port(workspace: Workspace, span: str | None, onto_spec: str, whole_tree: boo
         for mention in mentions
         if mention.role == DEFINITION and is_core(path)
     }
+    own_files = {} if whole_tree else {path: source.file(path) for path in written}
     additions = [event for event in own_events if event.type != "remove"]
-    target = Edition(Tree(repository, onto.commit), _with(onto_table, additions), own_definitions)
+    target = Edition(Tree(repository, onto.commit), _with(onto_table, additions), own_definitions, own_files)
     rules = CodeRules(source, target, story)
     faults = [fault for path, mentions in written.items() for fault in rules.faults(source.file(path), mentions)]
     faults = [fault for fault in rules.confirmed(_brought_by_the_move(faults, source)) if _is_explained(fault, source)]

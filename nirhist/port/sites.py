@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from nirhist.csource.layout import function_at, header_of, openers
+from nirhist.csource.layout import header_of, openers
 from nirhist.usage.mentions import Mention
 from nirhist.usage.source import SourceFile
 
@@ -18,7 +18,7 @@ _LEAVES = re.compile(r"(?:\b(?:break|continue)|\b(?:return|goto|unreachable|UNRE
 
 def intrinsics_at(file: SourceFile, accessor: Mention) -> set[str]:
     """For the first argument of an index accessor. Empty if that takes judgement."""
-    call, function = file.call(accessor), function_at(file.code, accessor.start)
+    call, function = file.call(accessor), file.outline.function_at(accessor.start)
     if not call or not function or not call.positional or not re.fullmatch(r"\w+", call.positional[0]):
         return set()
     variable, code, position = call.positional[0], file.code, accessor.start

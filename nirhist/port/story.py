@@ -67,7 +67,8 @@ class PortStory(Story):
 
         def parameters(commit: str) -> int | None:
             file = SourceFile(path, Tree(repository, commit).read(path) or b"")
-            call = file.call(file.definitions[word]) if word in file.text and word in file.definitions else None
+            definition = file.definition(word)
+            call = file.call(definition) if definition else None
             return len(call.positional) if call else None
 
         if (path, end) not in self._header_commits:

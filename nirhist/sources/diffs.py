@@ -10,7 +10,12 @@ from typing import NamedTuple
 from nirhist.model import as_text
 from nirhist.sources.git import Repository, as_lines, run_git
 
-SOURCE_SUFFIXES = (".c", ".h", ".cpp", ".cc", ".hpp", ".cl", ".rs", ".py")
+C_SUFFIXES = (".c", ".h", ".cl", ".inc", ".inl", ".def", ".m", ".y", ".l", ".c.in", ".h.in")
+CPP_SUFFIXES = (
+    *(".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".mm", ".yy", ".ll", ".cppm", ".ixx", ".cpp.in"),
+    *(".hpp", ".hh", ".hxx", ".h++", ".H", ".ipp", ".tpp", ".tcc", ".txx"),
+)
+SOURCE_SUFFIXES = (*C_SUFFIXES, *CPP_SUFFIXES, ".rs", ".py")
 SOURCE_PATTERNS = tuple(f"*{suffix}" for suffix in SOURCE_SUFFIXES)
 
 PLAIN = ("-r", "--no-ext-diff", "--no-textconv", "--ignore-submodules", "--no-renames")

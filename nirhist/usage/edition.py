@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -11,6 +12,7 @@ from nirhist.dialects import paths
 from nirhist.dialects.builders import parse_builder, read_scheme
 from nirhist.model import Intrinsic, Key, Table, as_text
 from nirhist.sources.trees import Tree
+from nirhist.usage.includes import Includes
 from nirhist.usage.mentions import DEFINITION, Mention
 from nirhist.usage.source import SourceFile
 
@@ -41,19 +43,28 @@ def is_core(path: str) -> bool:
 
 
 class Edition:
-    def __init__(self, tree: Tree, table: Table, more: Mapping[str, Definition] = {}) -> None:
-        """`more` has definitions that the tree would gain, such as those of a fork."""
-        self.tree, self.table, self._more = tree, table, more
+    def __init__(
+        self,
+        tree: Tree,
+        table: Table,
+        more: Mapping[str, Definition] = {},
+        more_files: Mapping[str, SourceFile] = {},
+    ) -> None:
+        """`more` and `more_files` have definitions and files that the tree would gain, such as those of a fork."""
+        self.tree, self.table, self._more, self._more_files = tree, table, more, more_files
         self._files: dict[str, SourceFile] = {}
         self._in_core: dict[str, Definition | None] = {}
-        self._elsewhere: dict[str, bool] = {}
+        self._definers: dict[str, set[str]] = {}
+        self._seen_from: dict[str, set[str]] = {}
         self._aliases: dict[tuple[str, ...], set[str]] = {}
 
     def file(self, path: str) -> SourceFile:
         if path not in self._files:
             if len(self._files) >= _FILES_KEPT:
                 self._files.clear()
-            self._files[path] = SourceFile(path, self.tree.read(path) or b"")
+            content = self.tree.read(path)
+            gained = self._more_files.get(path) if content is None else None
+            self._files[path] = gained or SourceFile(path, content or b"")
         return self._files[path]
 
     @cached_property
@@ -71,16 +82,17 @@ class Edition:
     def _definitions(word: str, files: list[SourceFile]) -> Iterator[Definition]:
         spelling = [file for file in files if word in file.text]
         for file in (*spelling, *(file for file in files if file not in spelling and file.pastes)):
-            if word in file.definitions:
-                yield Definition(file, file.definitions[word])
+            if mention := file.definition(word):
+                yield Definition(file, mention)
 
     @cached_property
     def _templated(self) -> list[tuple[str, str]]:
         return [ends for file in self.core if file.path.endswith(".py") for ends in _TEMPLATED.findall(file.text)]
 
-    def defines_nearby(self, word: str, user: SourceFile) -> bool:
-        """Whether `word` is defined by hand in the file that uses it, or in NIR's headers."""
-        local = user.definitions.get(word)
+    def defines_nearby(self, use: Mention, user: SourceFile) -> bool:
+        """Whether the word is defined by hand in the file that uses it, or in NIR's headers."""
+        word = use.word
+        local = user.definition(word, use.start)
         if (local and local.role == DEFINITION) or word in self._more or self.core_definition(word):
             return True
         return any(word.startswith(head) and word.endswith(tail) for head, tail in self._templated)
@@ -92,15 +104,40 @@ class Edition:
             self._aliases[generator] = {alias for alias, name in pairs if name in self.table.opcodes}
         return self._aliases[generator]
 
-    def defined_anywhere(self, words: set[str]) -> set[str]:
-        """Those of the words that some file defines. This searches the whole tree."""
-        if unknown := words - self._elsewhere.keys():
-            self._elsewhere |= dict.fromkeys(unknown, False)
-            headers = [path for path in self.tree.grep("|".join(sorted(unknown))) if not path.endswith(".cl")]
-            for file in map(self.file, headers):
-                for word in unknown & file.definitions.keys():
-                    self._elsewhere[word] |= _is_shared(file, file.definitions[word])
-        return {word for word in words if self._elsewhere[word]}
+    def look_for_definitions(self, words: set[str]) -> None:
+        """Searches the whole tree once, for `includes_definition` to be quick."""
+        if unknown := words - self._definers.keys():
+            self._definers |= {word: set() for word in unknown}
+            for file in map(self.file, {*self.tree.grep("|".join(sorted(unknown))), *self._more_files}):
+                for word in unknown:
+                    definition = file.definition(word)
+                    if definition and definition.role == DEFINITION:
+                        self._definers[word].add(file.path)
+
+    def includes_definition(self, word: str, user: SourceFile) -> bool:
+        """Whether a file that `user` can see defines the word."""
+        self.look_for_definitions({word})
+        definers = self._definers[word]
+        if user.path.endswith(".rs"):
+            exported = re.compile(rf"\bpub\b[^;{{}}=]*\b{word}\b")
+            return any(path.endswith(".rs") and exported.search(self.file(path).code) for path in definers)
+        return bool(definers) and not definers.isdisjoint(self._visible_files(user))
+
+    def _visible_files(self, user: SourceFile) -> set[str]:
+        if user.path not in self._seen_from:
+            visible = self._seen_from[user.path] = self._includes.seen_from(user)
+            # A header may rely on what its includer has brought in.
+            if not user.path.endswith((".c", ".cpp", ".cc", ".cxx")):
+                name = re.sub(r"\W", ".", os.path.basename(user.path))
+                for includer in map(self.file, self.tree.grep(f"include.*{name}")):
+                    if user.path in self._includes.seen_from(includer):
+                        visible |= {includer.path, *self._includes.seen_from(includer)}
+        return self._seen_from[user.path]
+
+    @cached_property
+    def _includes(self) -> Includes:
+        committed = self.tree.repository.files(self.tree.commit, ())
+        return Includes({*committed, *self.tree.edits, *self._more_files}, self.file)
 
     def builder(self, word: str, key: Key) -> Builder | None:
         """What a call of `word` reaches, where that is known."""
@@ -122,11 +159,3 @@ class Edition:
         generator = next(filter(None, map(self.tree.read, paths.BUILDERS)), b"")
         scheme = read_scheme(as_text(generator))
         return scheme.intrinsics == "all" and scheme.prefixed is None
-
-
-def _is_shared(file: SourceFile, definition: Mention) -> bool:
-    """A static function of another source file is no use to the caller, nor is an OpenCL prototype."""
-    if definition.role != DEFINITION:
-        return definition.word.startswith(("nir_op_", "nir_intrinsic_"))
-    lead = file.code[max(0, definition.start - 80) : definition.start]
-    return not file.path.endswith((".c", ".cpp", ".cc")) or not re.search(r"\bstatic\b[^;{}]*$", lead)

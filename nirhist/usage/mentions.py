@@ -12,16 +12,13 @@ from nirhist.csource.tokens import blanked
 CASE, CALL, NAME, DEFINITION, PROTOTYPE = "case", "call", "name", "definition", "prototype"
 RULE, STRING, OPTION, DESIGNATOR = "rule", "string", "option", "designator"
 
-_WORD = re.compile(r"(?:nir|NIR)_(?<![\w.$]....)(?<!->....)\w++(\s*+(?:##|\(|=>|\|(?!\|)|==?|;|,|if\b|\$))?", re.ASCII)
+_WORD = re.compile(
+    r"(?:nir|NIR)_(?<![\w$]....)(?<!(?<!\.)\.....)(?<!(?<!-)->....)\w++(?=\s*+(##|=>|\|\||==|if\b|\S)?)", re.ASCII
+)
 _BEFORE = re.compile(r"\s*(##|\w+|\S)?", re.ASCII)
-_NOT_TYPES = {
-    *("return", "else", "sizeof", "do", "goto", "new", "undef", "and", "or", "not", "throw", "FALLTHROUGH"),
-    *("if", "in", "match", "use", "as", "while"),  # Rust needs no brackets after these
-}
-_BEGINS_DECLARATION = re.compile(r"[;{}]|^[ \t]*#.*[^\\]$|\b(?:static|inline|extern)\b", re.MULTILINE)
-_DEFINING_MACRO = re.compile(r"[A-Z_]*DEF[A-Z_]*\(nir_(?!op_|intrinsic_)")
-_POINTER_TYPE = re.compile(r"[\s\\]*(?!return\b)[A-Za-z_][\w\s*:<>\\]*")
-_FOREIGN_PROTOTYPE = re.compile(r"\((?:(?!nir_)[^(){};])*\)\s*;")
+_BEFORE_AN_EXPRESSION = {"return", "else", "sizeof", "do", "goto", "case", "new", "throw", "and", "or", "not"}
+_AFTER_A_DECLARED_NAME = {*"(;,=[):{}", "if"}
+_RUST_DECLARES = {"fn", "let", "mut", "const", "static", "type", "struct", "enum", "mod"}
 _OPTION = re.compile(
     r"(?:lower|has)_(?:(?<=[.>]lower_)|(?<=[.>]has_))\w+(?=\s*=(?!=)(?!\s*(?:false|0)\s*[,;}]))", re.ASCII
 )
@@ -29,6 +26,8 @@ _PYTHON_ASIDE = re.compile(r"""#[^\n]*|(\"{3}|'{3})[\s\S]*?(?:\1|\Z)|('[^'\n]*'|
 _PYTHON_NAME = re.compile(
     r"""(\(\s*)?(['"])[~!]*(\w+)(?:@\w+)?(?:\([^'"\n]*\))?\2(\s*,)?|'[^'\n]*'|"[^"\n]*\"""", re.ASCII
 )
+_SUBSTITUTION = re.compile(r"\$\{[^}]*\}")
+_MAKO = re.compile(r"^[ \t]*%.*|<%(?![\w/])[\s\S]*?%>|</?%[^>]*>|\\$", re.MULTILINE)
 _MENTION_LOOK_BACK = 80
 
 
@@ -56,53 +55,53 @@ def rule_mentions(code: str) -> Iterator[Mention]:
 
 
 def c_mentions(code: str) -> Iterator[Mention]:
-    """In C, C++, OpenCL C or Rust that has been through `live_code`."""
+    """In C, C++, OpenCL C or Rust that has been through `live_code`. Only a parser tells which are declarations."""
     for found in _WORD.finditer(code):
-        start, follower = found.start(), (found[1] or "").lstrip()
-        word = code[start : found.start(1) if found[1] else found.end()]
-        before = _BEFORE.match(code[max(0, start - _MENTION_LOOK_BACK) : start][::-1])
-        previous = (before[1] or "")[::-1] if before else ""
+        previous, follower = token_before(code, found.start()), found[1] or ""
         if "##" not in (previous, follower) and follower != "$":
-            yield Mention(word, _role(code, start, previous, follower, found.end()), start, word)
+            yield Mention(found[0], _role(previous, follower), found.start(), found[0])
     for found in _OPTION.finditer(code):
         yield Mention(found[0], OPTION, found.start(), found[0])
 
 
-def _role(code: str, start: int, previous: str, follower: str, end: int) -> str:
-    if previous == "case" or follower == "=>" or (previous in ("|", "{", "}", ",") and follower in ("|", "if")):
+def token_before(code: str, position: int) -> str:
+    before = _BEFORE.match(code[max(0, position - _MENTION_LOOK_BACK) : position][::-1])
+    return (before[1] or "")[::-1] if before else ""
+
+
+def _role(previous: str, follower: str) -> str:
+    in_match_arm = follower == "=>" or (previous in ("|", "{", "}", ",") and follower in ("|", "if"))
+    if previous == "case" or in_match_arm:
         return CASE
-    if previous == "define" or follower == "=" or (previous, follower) == ("}", ";"):
-        return DEFINITION
-    if _follows_a_type(code, start, previous, follower) and not _in_directive(code, start):
-        returned = code[max(0, start - _MENTION_LOOK_BACK) : start].rpartition(";")[2].rpartition("}")[2]
-        foreign = follower == "(" and "nir_" not in returned and _FOREIGN_PROTOTYPE.match(code, end - 1)
-        return PROTOTYPE if foreign else DEFINITION
-    if follower == "(":
-        return CALL
-    if previous == "(" and _DEFINING_MACRO.match(code, code.rfind("\n", max(0, start - _MENTION_LOOK_BACK), start) + 1):
-        return DEFINITION
-    if code[start] == "N" and previous in ("{", ",") and _in_enum(code, start):
-        return DEFINITION
-    return NAME
+    return CALL if follower == "(" else NAME
 
 
-def _follows_a_type(code: str, start: int, previous: str, follower: str) -> bool:
-    if previous != "*":
-        return previous.isidentifier() and previous not in _NOT_TYPES
-    # A star before a call may multiply.
-    lead = _BEGINS_DECLARATION.split(code[max(0, start - 4 * _MENTION_LOOK_BACK) : start])[-1]
-    return follower != "(" or bool(_POINTER_TYPE.fullmatch(lead))
+def may_be_declared(code: str, start: int, in_body: bool) -> bool:
+    """Whether the word at `start` is worth parsing for. This only saves time, and decides nothing."""
+    found, previous = _WORD.match(code, start), token_before(code, start)
+    if previous == "define":
+        return True
+    if not found or found[1] not in _AFTER_A_DECLARED_NAME or previous in _BEFORE_AN_EXPRESSION:
+        return False
+    if previous in ("{", ","):  # an enumerator, or a further variable
+        return not in_body or found[1] != "("
+    return not in_body or previous.isidentifier() or previous in ("*", "&", ">", "")
 
 
-def _in_directive(code: str, start: int) -> bool:
-    """Whether the word before `start` belongs to a line such as `#ifdef X`, and so is no type."""
-    line = code[max(0, start - 4 * _MENTION_LOOK_BACK) : start].rstrip().rpartition("\n")[2]
-    return line.lstrip().startswith("#") and len(line.split()) <= 3
+def declared_in_rust(code: str, start: int) -> bool:
+    return token_before(code, start) in _RUST_DECLARES
 
 
-def _in_enum(code: str, start: int) -> bool:
-    opening = code.rfind("{", max(0, start - 20_000), start)
-    return bool(re.search(r"\benum\b[\w\s]*$", code[max(0, opening - _MENTION_LOOK_BACK) : max(0, opening)]))
+def template_code(text: str) -> str:
+    """The C in a Python file's long strings, without what Mako does to it. Every position stays."""
+    pieces: list[str] = []
+    copied = 0
+    for found in _PYTHON_ASIDE.finditer(text):
+        if found[1]:
+            filled = _SUBSTITUTION.sub(lambda part: "_" * len(part[0]), found[0][3:-3])
+            pieces += blanked(text[copied : found.start() + 3]), _MAKO.sub(lambda part: blanked(part[0]), filled), ";"
+            copied = found.end() - 2
+    return live_code("".join(pieces))
 
 
 def code_of(path: str, text: str) -> str:

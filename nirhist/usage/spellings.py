@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from nirhist.changes.names import keys_spelled
 from nirhist.model import Key, Table
-from nirhist.usage.mentions import CALL, DEFINITION, OPTION, PROTOTYPE, Mention
+from nirhist.usage.mentions import CALL, CASE, DEFINITION, OPTION, PROTOTYPE, Mention
 from nirhist.usage.pasting import PASTE
 
 _RESERVED_PREFIXES = ("nir_op_", "nir_intrinsic_", "NIR_INTRINSIC_", ".")
@@ -20,16 +20,20 @@ def is_builder(word: str) -> bool:
 def candidates(mention: Mention) -> list[Key]:
     """The entries that a mention could mean, the likeliest first."""
     word, role = mention.word, mention.role
-    if role in (DEFINITION, OPTION) or (is_builder(word) and role not in (CALL, PROTOTYPE)):
+    if role in (DEFINITION, OPTION) or (is_builder(word) and role == CASE):
         return []
     if role == PROTOTYPE:  # OpenCL C has no overloads, so it tells variants apart by a suffix
         word = word.partition("__")[0]
     keys = [key for key in keys_spelled(word) if key[1].lower() != word.lower()]
     if is_builder(word):
         return keys
-    # An index's accessors are functions, and its constant is upper case.
-    wanted = ("index",) if role in (CALL, PROTOTYPE) or word[0] != "n" else ("intrinsic", "opcode")
-    return [key for key in keys if key[0] in wanted and word != f"nir_{key[1]}"]
+    # An index's accessors are functions, which may be passed without a call, and its constant is upper case.
+    keys = [key for key in keys if word != f"nir_{key[1]}"]
+    indices = [key for key in keys if key[0] == "index"]
+    if role in (CALL, PROTOTYPE) or word[0] != "n":
+        return indices
+    others = [key for key in keys if key[0] != "index"]
+    return others if role == CASE else others + indices
 
 
 def entry_meant(mention: Mention, table: Table) -> Key | None:

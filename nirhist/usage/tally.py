@@ -5,9 +5,9 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 
-from nirhist.usage.mentions import DEFINITION, STRING, Mention, code_of
+from nirhist.usage.mentions import DEFINITION, STRING, Mention
 from nirhist.usage.pasting import pasted_mentions, pastes
-from nirhist.usage.source import as_characters, is_relevant, mentions_in
+from nirhist.usage.source import SourceFile, as_characters, is_relevant
 from nirhist.usage.uses import evidence_of
 
 Fact = str
@@ -34,12 +34,12 @@ class Tally:
             mark = hash(piece)
             found = known.get(mark)
             if found is None:
-                code = code_of(path, piece)
-                found = _facts(mentions_in(path, code), code)
+                file = SourceFile(path, piece.encode("latin-1"))
+                found = _facts(file, file.spelled_out())
             pieces[mark] = found
         if not path.endswith(".py") and pastes(text):
-            code = code_of(path, text)
-            pieces[0] = _facts(pasted_mentions(code), code)
+            file = SourceFile(path, content)
+            pieces[0] = _facts(file, pasted_mentions(file.code))
         self._pieces[path] = pieces
         return NO_FACTS.union(*pieces.values())
 
@@ -66,6 +66,7 @@ def _pieces(path: str, text: str) -> Iterable[str]:
     yield separator.join(waiting)
 
 
-def _facts(mentions: Iterable[Mention], code: str) -> tuple[Fact, ...]:
-    found = {(evidence_of(m, code), m.word) for m in mentions if m.role not in (DEFINITION, STRING)}
+def _facts(file: SourceFile, mentions: Iterable[Mention]) -> tuple[Fact, ...]:
+    uses = (mention for mention in map(file.settled, mentions) if mention.role not in (DEFINITION, STRING))
+    found = {(evidence_of(mention, file.code), mention.word) for mention in uses}
     return tuple(sys.intern(f"{evidence} {word}") for evidence, word in found if evidence != "reference")

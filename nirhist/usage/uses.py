@@ -11,7 +11,7 @@ from nirhist.csource.layout import guards
 from nirhist.model import Key, Table
 from nirhist.sources.trees import Tree
 from nirhist.usage.components import component_of
-from nirhist.usage.mentions import CALL, CASE, DESIGNATOR, OPTION, PROTOTYPE, RULE, STRING, Mention
+from nirhist.usage.mentions import CALL, CASE, DESIGNATOR, NAME, OPTION, PROTOTYPE, RULE, STRING, Mention
 from nirhist.usage.options import lowering_options
 from nirhist.usage.source import SourceFile
 from nirhist.usage.spellings import entry_meant, is_builder, search_pattern, words_for
@@ -71,7 +71,9 @@ def _meant(
     for mention in file.mentions if words is None else file.mentions_including(words):
         if mention.role == OPTION:
             yield from ((("opcode", name), mention) for name in sorted(options.get(mention.word, ())))
-        elif key := entry_meant(mention, table):
+        elif entry_meant(mention, table) and (key := entry_meant(mention := file.settled(mention), table)):
+            if mention.role == NAME and file.definition(mention.word, mention.start):
+                continue  # a variable that is spelled like a builder
             yield key, mention
             call = file.call(mention) if designators and key[0] == "intrinsic" and mention.role == CALL else None
             yield from ((("index", named.spelled.upper()), named) for named in (call.designators if call else ()))
