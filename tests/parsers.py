@@ -10,7 +10,7 @@ from nirhist.dialects.header import HeaderEvaluator
 from nirhist.patches.partial import partial_events
 from nirhist.patches.reading import read_patches
 from nirhist.patches.recovery import recovered
-from nirhist.port.sites import intrinsics_at
+from nirhist.proof.prover import Prover
 from nirhist.semantics.folding import Folder
 from nirhist.usage.pasting import is_stem
 from nirhist.usage.source import SourceFile
@@ -98,7 +98,8 @@ def scan(text):
         Tally().facts(path, file.text.encode("latin-1"))
         for mention in file.mentions:
             assert file.text[mention.start :].startswith(mention.spelled)
-            file.call(mention), file.function(mention.start), intrinsics_at(file, mention), is_stem(file.code, mention)
+            file.call(mention), file.function(mention.start), is_stem(file.code, mention)
+            Prover(None).about_argument(file, mention)
 
 
 def fold(text):

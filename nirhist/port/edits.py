@@ -7,7 +7,7 @@ from typing import NamedTuple
 from nirhist.check.code_rules import Fault
 from nirhist.dialects.builders import parse_builder
 from nirhist.model import Entry, Event, Intrinsic, Opcode
-from nirhist.port.sites import intrinsics_at
+from nirhist.proof.prover import Prover
 from nirhist.usage.edition import Edition
 from nirhist.usage.mentions import CALL, DESIGNATOR
 from nirhist.usage.spellings import is_builder
@@ -24,11 +24,11 @@ class Edit(NamedTuple):
     new: str
 
 
-def edit_for(fault: Fault, before: Edition, after: Edition) -> Edit | None:
+def edit_for(fault: Fault, before: Edition, after: Edition, prover: Prover) -> Edit | None:
     mention, file = fault.mention, fault.file
     if fault.instead:
         word: str | None = fault.instead
-    elif fault.rule == "stale-name" and (successor := _successor(fault, after)):
+    elif fault.rule == "stale-name" and (successor := _successor(fault, after, prover)):
         word = _respelled(fault, successor, before, after)
     else:
         return None
@@ -40,7 +40,7 @@ def edit_for(fault: Fault, before: Edition, after: Edition) -> Edit | None:
     return Edit(file.path, file.line(mention.start), file.column(mention.start), mention.spelled, new)
 
 
-def _successor(fault: Fault, after: Edition) -> Entry | None:
+def _successor(fault: Fault, after: Edition, prover: Prover) -> Entry | None:
     event = fault.cause
     # A name that is in use again would be rewritten once more by the next run.
     if not event or (event.confidence or 1) < LEAST_CONFIDENCE or after.table.get(fault.key):
@@ -49,7 +49,11 @@ def _successor(fault: Fault, after: Edition) -> Entry | None:
         return event.after[0] if _takes_the_same_operands(event) else None
     if event.type != "split" or event.kind != "index":
         return None
-    users = {fault.user[1]} if fault.user else intrinsics_at(fault.file, fault.mention)
+    if fault.user:
+        users = frozenset([fault.user[1]])
+    else:
+        known = prover.about_argument(fault.file, fault.mention)
+        users = known.possible if known.possible and prover.holds(known) else frozenset()
     carried = [after.table.intrinsics.get(name, Intrinsic(name)).indices for name in users]
     choices = {tuple(index for index in event.after if index.name in indices) for indices in carried}
     return next((choice[0] for choice in choices if len(choices) == len(choice) == 1), None)

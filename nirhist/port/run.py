@@ -21,6 +21,7 @@ from nirhist.history.workspace import Workspace
 from nirhist.model import Event, Key, Place, Table, changed_fields, with_fields
 from nirhist.port.edits import Edit, edit_for
 from nirhist.port.story import PortStory
+from nirhist.proof.prover import Prover
 from nirhist.sources.diffs import added_lines
 from nirhist.sources.trees import Tree
 from nirhist.usage.edition import Definition, Edition, is_core
@@ -76,7 +77,8 @@ def port(workspace: Workspace, span: str | None, onto_spec: str, whole_tree: boo
     found = [*map(rules.described, faults), *collisions, *_to_review(written, source, story)]
     findings, accepted = judged(dict.fromkeys(found), config, warn_unused=False)
     mechanical = (fault for fault in faults if fault.instead or not story.widened(fault.key))
-    edits = sorted({edit for fault in mechanical if (edit := edit_for(fault, source, target))})
+    prover = Prover(source)
+    edits = sorted({edit for fault in mechanical if (edit := edit_for(fault, source, target, prover))})
     return Port(start, end, onto.commit, findings, accepted, edits)
 
 
