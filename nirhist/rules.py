@@ -63,6 +63,20 @@ RULES = {
             "builder. Where both sides added an entry, keep one definition.",
         ),
         Rule(
+            "sources-reordered",
+            "error",
+            "An intrinsic's sources change places, and a builder call or case is left as it was.",
+            "Such code compiles, and then takes one source for another. The move is read from the sizes of the "
+            "sources, and from their names in the comment. Adapt the code, or accept it once you have read each place.",
+        ),
+        Rule(
+            "index-absent",
+            "error",
+            "Code reads or sets an index that its intrinsic lacks.",
+            "This compiles. A debug build then fails an assertion, and a release build touches the wrong memory. It is "
+            "reported only where tests, case labels or a constructor prove which intrinsic the instruction is.",
+        ),
+        Rule(
             "entry-renamed",
             "warning",
             "An intrinsic or opcode is renamed, split, merged, replaced or removed.",

@@ -47,9 +47,9 @@ def test_a_helper_that_gave_way_is_credited_to_its_commit(repo):
 
 
 def test_a_change_that_still_compiles(repo):
-    reordered = repo.edit({"buffer, address": "address, buffer"}).commit()
+    changed = repo.edit({"Reads a widget.": "Reads half a widget."}).commit()
     fork(repo, {DRIVER: function("nir_load_widget(b, 1, 32, x, y);")})
-    assert [(f["rule"], f["commit"]) for f in port(repo)["findings"]] == [("entry-changed", reordered)]
+    assert [(f["rule"], f["commit"]) for f in port(repo)["findings"]] == [("entry-changed", changed)]
     assert "To review" in repo.run("port", "--onto", "main").out
 
 

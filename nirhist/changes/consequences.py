@@ -44,6 +44,24 @@ def source_names(intrinsic: Intrinsic) -> list[str] | None:
     return None
 
 
+def moved_sources(event: Event) -> set[int]:
+    """The slots that an intrinsic's sources leave for others, by their names or else by their sizes."""
+    if event.kind != "intrinsic" or not {"srcs", "doc"} & event.fields.keys():
+        return set()
+    old, new = (entry for entry in (*event.before, *event.after) if isinstance(entry, Intrinsic))
+    was, now = source_names(old) or [], source_names(new) or []
+    if moved := {slot for slot, name in enumerate(was) if name in now and now[slot : slot + 1] != [name]}:
+        return moved
+    if sorted(old.srcs) == sorted(new.srcs):
+        return {slot for slot, size in enumerate(old.srcs) if size != new.srcs[slot]}
+    return set()
+
+
+def lost_indices(event: Event) -> set[str]:
+    was, now = event.fields.get("indices", ((), ()))
+    return set(was) - set(now)
+
+
 def source_notes(event: Event) -> list[str]:
     """How named sources moved. The list of sizes alone cannot tell an insertion from an append."""
     if not {"srcs", "doc"} & event.fields.keys() or event.kind != "intrinsic":

@@ -7,15 +7,18 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
-from nirhist.changes.consequences import breaks_calls
+from nirhist.changes.consequences import breaks_calls, lost_indices, moved_sources
 from nirhist.check import table_rules
+from nirhist.check.absent_indices import absent_indices
 from nirhist.check.code_rules import CodeRules, Fault
 from nirhist.check.findings import Finding, finding, is_ignored
+from nirhist.check.reordered_sources import Reordering
 from nirhist.check.story import Story
 from nirhist.config import Config
 from nirhist.dialects import paths
 from nirhist.history.snapshots import Snapshots
 from nirhist.model import Event, Key, Place
+from nirhist.proof.prover import Prover
 from nirhist.sources.trees import Tree
 from nirhist.usage.edition import Edition, is_core
 from nirhist.usage.mentions import CALL, DESIGNATOR, Mention
@@ -50,21 +53,74 @@ def _about_entries(snapshots: Snapshots, before: Edition, after: Edition, story:
 def _about_code(before: Edition, after: Edition, story: Story, config: Config) -> Iterator[Finding]:
     changed = after.tree.changes_since(before.tree)
     affected = {*_affected_entries(story.events), *_rewritten_helpers(before, after, changed)}
-    others = set(after.tree.grep(search_pattern(affected))) - set(changed) if affected else set()
+    others = sorted(set(after.tree.grep(search_pattern(affected))) - set(changed)) if affected else []
+    changed, others = ([path for path in side if not is_ignored(path, config)] for side in (changed, others))
     rules = CodeRules(before, after, story, rewritten=set(changed))
+    faults = [
+        *rules.confirmed(_unknown_names(before, after, rules, changed, others, affected)),
+        *_absent_indices(before, after, story, changed, others),
+        *_reordered_sources(before, after, story, changed, others),
+    ]
+    return map(rules.described, faults)
+
+
+def _unknown_names(
+    before: Edition, after: Edition, rules: CodeRules, changed: list[str], others: list[str], affected: set[Key]
+) -> list[Fault]:
     spellings = {word for key in affected for word in words_for(key)}
     faults: list[Fault] = []
-    for path in (path for path in (*changed, *sorted(others)) if not is_ignored(path, config)):
-        file = after.file(path)
-        if path in others:
-            mentions = file.mentions_including(spellings)
-            faults += rules.faults(file, (m for m in mentions if m.word.partition("__")[0] in spellings))
-        else:
-            faults += rules.faults(file, file.mentions_including(None))
-    if faults:
-        files = map(before.file, sorted({*changed, *(fault.file.path for fault in faults)}))
-        faults = _introduced(faults, list(_like(faults, files, CodeRules(before, before, None))))
-    return map(rules.described, rules.confirmed(faults))
+    for file in map(after.file, changed):
+        faults += rules.faults(file, file.mentions_including(None))
+    for file in map(after.file, others):
+        mentions = file.mentions_including(spellings)
+        faults += rules.faults(file, (m for m in mentions if m.word.partition("__")[0] in spellings))
+    if not faults:
+        return []
+    files = map(before.file, sorted({*changed, *(fault.file.path for fault in faults)}))
+    return _introduced(faults, list(_like(faults, files, CodeRules(before, before, None))))
+
+
+def _absent_indices(
+    before: Edition, after: Edition, story: Story, changed: list[str], others: list[str]
+) -> list[Fault]:
+    """In the functions that change, and in those that name an intrinsic which loses an index."""
+    losses = {name: event for event in story.events if _loses_a_live_index(event, after) for name in event.new}
+    losers = [f"nir_intrinsic_{name}" for event in losses.values() for name in {*event.old, *event.new}]
+
+    def found_in(edition: Edition, other: Edition) -> list[Fault]:
+        prover = Prover(edition)
+        faults: list[Fault] = []
+        for file in map(edition.file, [*changed, *(others if losses else [])]):
+            if "nir_intrinsic_" not in file.text or file.path.endswith(".py"):
+                continue
+            other_text = other.file(file.path).text
+            bodies = {function: file.text[function.body : function.end] for function in file.outline.functions}
+            suspects = {f for f, body in bodies.items() if body not in other_text or any(w in body for w in losers)}
+            mentions = (m for m in file.mentions_including(()) if file.outline.function_at(m.start) in suspects)
+            faults += absent_indices(file, mentions, edition.table, prover)
+        return faults
+
+    faults = found_in(after, before)
+    faults = _introduced(faults, found_in(before, after)) if faults else []
+    return [fault._replace(cause=losses.get(fault.user[1])) for fault in faults if fault.user]
+
+
+def _loses_a_live_index(event: Event, after: Edition) -> bool:
+    return not lost_indices(event).isdisjoint(after.table.indices)
+
+
+def _reordered_sources(
+    before: Edition, after: Edition, story: Story, changed: list[str], others: list[str]
+) -> Iterator[Fault]:
+    prover = Prover(after)
+    for event in filter(moved_sources, story.events):
+        earlier = [file for file in map(before.file, changed) if not file.path.endswith(".py")]
+        for path in (*changed, *others):
+            file = after.file(path)
+            if event.new[0] in file.text:
+                # A file that is new may have been moved here.
+                own = [before.file(path)] if before.file(path).text else earlier
+                yield from Reordering(event, after, prover, own, earlier).faults(file, file.mentions_including(()))
 
 
 def _like(faults: list[Fault], files: Iterable[SourceFile], rules: CodeRules) -> Iterator[Fault]:
@@ -83,7 +139,7 @@ def _affected_entries(events: Sequence[Event]) -> Iterator[Key]:
     for event in events:
         if event.type != "change":
             yield from ((entry.kind, entry.name) for entry in (*event.before, *event.after))
-        elif breaks_calls(event):
+        elif breaks_calls(event) or moved_sources(event) or lost_indices(event):
             yield event.key
 
 
@@ -104,10 +160,15 @@ def _introduced(faults: list[Fault], earlier: list[Fault]) -> list[Fault]:
         lambda fault: fault.file.path,
     )
     for likeness in likenesses:
-        ours, theirs = ([(f.rule, f.mention.word, likeness(f)) for f in side] for side in (faults, earlier))
+        ours, theirs = ([(_sort(f), likeness(f)) for f in side] for side in (faults, earlier))
         shared = Counter(ours) & Counter(theirs)
         faults, earlier = _without(faults, ours, shared.copy()), _without(earlier, theirs, shared)
     return faults
+
+
+def _sort(fault: Fault) -> tuple[str, ...]:
+    """An index that was absent before is the same fault under a new name."""
+    return (fault.rule,) if fault.rule == "index-absent" else (fault.rule, fault.mention.word)
 
 
 def _without(faults: list[Fault], marks: Sequence[Hashable], paired: Counter[Any]) -> list[Fault]:

@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from nirhist.changes.consequences import breaks_calls
+from nirhist.changes.consequences import breaks_calls, lost_indices, moved_sources
 from nirhist.changes.differ import difference
 from nirhist.changes.replay import replay
 from nirhist.check import table_rules
+from nirhist.check.absent_indices import absent_indices
 from nirhist.check.code_rules import CodeRules, Fault
 from nirhist.check.findings import Finding, finding, is_ignored, judged
+from nirhist.check.reordered_sources import Reordering
 from nirhist.check.story import Story
 from nirhist.dialects import paths
 from nirhist.errors import InputError
@@ -74,10 +76,11 @@ def port(workspace: Workspace, span: str | None, onto_spec: str, whole_tree: boo
     faults = [fault for path, mentions in written.items() for fault in rules.faults(source.file(path), mentions)]
     faults = [fault for fault in rules.confirmed(_brought_by_the_move(faults, source)) if _is_explained(fault, source)]
     faults = [_credited(fault, source, target, story) for fault in faults]
+    prover = Prover(source)
+    faults += _miscompiles(written, source, target, story, prover)
     found = [*map(rules.described, faults), *collisions, *_to_review(written, source, story)]
     findings, accepted = judged(dict.fromkeys(found), config, warn_unused=False)
     mechanical = (fault for fault in faults if fault.instead or not story.widened(fault.key))
-    prover = Prover(source)
     edits = sorted({edit for fault in mechanical if (edit := edit_for(fault, source, target, prover))})
     return Port(start, end, onto.commit, findings, accepted, edits)
 
@@ -166,6 +169,26 @@ def _credited(fault: Fault, source: Edition, target: Edition, story: PortStory) 
         commit = story.helper_changed(helper)
         return fault._replace(cause=commit and Event(fault.key[0], "change", commit=commit))
     return fault._replace(cause=fault.cause and story.narrowed(fault.key, fault.cause, breaks_calls))
+
+
+def _miscompiles(
+    written: Mapping[str, list[Mention]], source: Edition, target: Edition, story: PortStory, prover: Prover
+) -> Iterator[Fault]:
+    """What still compiles after the move, and is then wrong."""
+    reorderings = [
+        Reordering(story.narrowed(event.key, event, moved_sources), target, prover)
+        for event in filter(moved_sources, story.events)
+    ]
+    losses = {name: event for event in story.events if lost_indices(event) for name in event.new}
+    for path, mentions in written.items():
+        file = source.file(path)
+        for reordering in reorderings:
+            yield from reordering.faults(file, mentions)
+        if any(f"nir_intrinsic_{name}" in file.text for name in losses):
+            for fault in absent_indices(file, mentions, target.table, prover):
+                loss = losses.get(fault.user[1]) if fault.user else None
+                if loss and fault.key[1] in lost_indices(loss):
+                    yield fault._replace(cause=story.narrowed(loss.key, loss, lost_indices))
 
 
 def _to_review(written: Mapping[str, list[Mention]], source: Edition, story: PortStory) -> Iterator[Finding]:

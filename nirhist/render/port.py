@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from nirhist.check.findings import Finding
     from nirhist.port.run import Port
 
-_SECTIONS = {"stale-name": "Breaks", "builder-arguments": "Breaks", "name-collision": "Collisions"}
+_BREAKS = ("stale-name", "builder-arguments", "sources-reordered", "index-absent")
+_SECTIONS = {**dict.fromkeys(_BREAKS, "Breaks"), "name-collision": "Collisions"}
 _REVIEW = "To review"
 
 
