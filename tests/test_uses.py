@@ -35,6 +35,26 @@ def test_evidence_by_backend(repo):
     assert repo.json("uses", "ishove", "--at", "HEAD^")["uses"] == []
 
 
+@pytest.mark.parametrize(
+    ("path", "code", "expected"),
+    [
+        (DRIVER, function("convert = nir_ishove;"), [("build", 4)]),
+        (DRIVER, function("int nir_ishove = 1;", "use(nir_ishove);"), []),
+        (DRIVER, "#define ALL OP(ishove) OP(other)\n#define OP(x) nir_##x(b);\n" + function("ALL"), [("macro", 1)]),
+        (DRIVER, "#define ALL(X) X(ishove)\n#define OP(x) nir_op_##x,\nint a[] = { ALL(OP) };", [("macro", 1)]),
+        (DRIVER, "#define CAT(a, b) a##b\n#define OP(x) CAT(nir_, x)(b)\n" + function("OP(ishove);"), [("macro", 6)]),
+        (
+            "src/a.cl",
+            "int nir_ishove__16(int);\nint f() { return nir_ishove__16(1); }",
+            [("build", 2), ("reference", 1)],
+        ),
+    ],
+)
+def test_roundabout_uses(repo, path, code, expected):
+    repo.commit(files={path: code})
+    assert [(use["evidence"], use["line"]) for use in repo.json("uses", "ishove")["uses"]] == expected
+
+
 def test_history_is_extended_and_a_move_is_no_event(repo):
     gained = repo.commit(files={ACO: CASE})
     assert changes(repo) == [("add", "aco", "case", gained)]

@@ -39,8 +39,6 @@ class Mention(NamedTuple):
     spelled: str
     """What the file has at `start`. For a word that a macro pastes together, that is a part of it."""
     pasted: bool = False
-    shared: bool = False
-    """The macro makes other words of the same argument."""
 
 
 def python_code(text: str) -> str:
@@ -58,7 +56,7 @@ def c_mentions(code: str) -> Iterator[Mention]:
     """In C, C++, OpenCL C or Rust that has been through `live_code`. Only a parser tells which are declarations."""
     for found in _WORD.finditer(code):
         previous, follower = token_before(code, found.start()), found[1] or ""
-        if "##" not in (previous, follower) and follower != "$":
+        if "##" not in (previous, follower) and follower != "$" and not found[0].endswith("_"):
             yield Mention(found[0], _role(previous, follower), found.start(), found[0])
     for found in _OPTION.finditer(code):
         yield Mention(found[0], OPTION, found.start(), found[0])

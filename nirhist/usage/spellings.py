@@ -22,7 +22,7 @@ def candidates(mention: Mention) -> list[Key]:
     word, role = mention.word, mention.role
     if role in (DEFINITION, OPTION) or (is_builder(word) and role == CASE):
         return []
-    if role == PROTOTYPE:  # OpenCL C has no overloads, so it tells variants apart by a suffix
+    if is_builder(word):  # OpenCL C has no overloads, so it tells variants apart by a suffix
         word = word.partition("__")[0]
     keys = [key for key in keys_spelled(word) if key[1].lower() != word.lower()]
     if is_builder(word):

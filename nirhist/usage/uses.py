@@ -41,8 +41,12 @@ def evidence_of(mention: Mention, code: str) -> str:
         return "macro"
     if mention.role in (CASE, OPTION, RULE):
         return mention.role
-    if mention.role in (CALL, PROTOTYPE):
-        return "build" if is_builder(mention.word) else "reference"
+    if mention.role == PROTOTYPE:
+        return "reference"
+    if is_builder(mention.word):  # it is called, or passed as a function pointer
+        return "build"
+    if mention.role == CALL:
+        return "reference"
     return "build" if _CREATES.search(code, max(0, mention.start - 120), mention.start) else "reference"
 
 
