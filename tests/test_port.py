@@ -1,5 +1,6 @@
 """Moving a fork forwards and backwards."""
 
+import os
 import subprocess
 
 import pytest
@@ -152,3 +153,31 @@ def test_a_split_is_edited_only_where_the_site_decides(repo, site, edited):
     answer = port(fork(repo, {DRIVER: function(site.replace("USE", "use(nir_intrinsic_kind(i))"))}))
     assert [edit["new"] for edit in answer["edits"]] == edited
     assert ("stale-name", "KIND") in raised(answer["findings"])
+
+
+@pytest.mark.parametrize(
+    ("line", "files"),
+    [
+        ('intrinsic("pause_lanes", [1])', {}),
+        (None, {"src/gallium/drivers/toy/own.h": "static void nir_pause_lanes(nir_builder *b) {}\n"}),
+    ],
+)
+def test_no_edit_leads_to_a_name_that_the_fork_has_for_something_else(repo, line, files):
+    repo.edit({"pause": "pause_lanes"}).commit()
+    answer = port(fork(repo, {DRIVER: '#include "own.h"\n' + function("nir_pause(b);"), **files}, line))
+    assert ("stale-name", "pause") in raised(answer["findings"])
+    assert answer["edits"] == []
+
+
+def test_a_write_that_fails_leaves_the_work_tree_as_it_was(behind, monkeypatch):
+    replace = os.replace
+
+    def fail_on_the_second_file(source, target):
+        if str(source).endswith("new") and str(target).endswith(".py"):
+            raise PermissionError(13, "Permission denied")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", fail_on_the_second_file)
+    assert "nothing was changed" in behind.error("port", "--onto", "main", "--write")
+    assert behind.git("status", "--short", "--ignored") == ""
+    assert not list(behind.path.rglob(".nirhist-*"))

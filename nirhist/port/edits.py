@@ -10,6 +10,7 @@ from nirhist.model import Entry, Event, Intrinsic, Opcode
 from nirhist.proof.prover import Prover
 from nirhist.usage.edition import Edition
 from nirhist.usage.mentions import CALL, DESIGNATOR
+from nirhist.usage.pasting import makes_only
 from nirhist.usage.spellings import is_builder
 
 LEAST_CONFIDENCE = 0.6
@@ -29,15 +30,28 @@ def edit_for(fault: Fault, before: Edition, after: Edition, prover: Prover) -> E
     if fault.instead:
         word: str | None = fault.instead
     elif fault.rule == "stale-name" and (successor := _successor(fault, after, prover)):
+        if before.table.get((successor.kind, successor.name)):
+            return None  # the fork has that name for something else
         word = _respelled(fault, successor, before, after)
     else:
         return None
+    if not word or _is_taken(word, fault, before) or (mention.pasted and not makes_only(file.code, mention)):
+        return None
     # Only the part that the file spells can change. A macro or a rule supplies the rest.
     head, _, tail = mention.word.rpartition(mention.spelled)
-    if not word or mention.shared or not word.startswith(head) or not word[len(head) :].endswith(tail):
+    if not word.startswith(head) or not word[len(head) :].endswith(tail):
         return None
     new = word[len(head) : len(word) - len(tail)]
     return Edit(file.path, file.line(mention.start), file.column(mention.start), mention.spelled, new)
+
+
+def _is_taken(word: str, fault: Fault, before: Edition) -> bool:
+    """Whether the new spelling would reach something of the fork's own."""
+    if fault.mention.role == DESIGNATOR:
+        return False
+    return before.defines_nearby(fault.mention._replace(word=word), fault.file) or before.includes_definition(
+        word, fault.file
+    )
 
 
 def _successor(fault: Fault, after: Edition, prover: Prover) -> Entry | None:

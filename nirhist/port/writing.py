@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from difflib import diff_bytes, unified_diff
 from itertools import groupby
-from tempfile import NamedTemporaryFile
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from nirhist.errors import InputError
 from nirhist.port.edits import Edit
@@ -36,8 +39,17 @@ def as_patch(repository: Repository, end: str, edits: Sequence[Edit]) -> bytes:
     for path, in_file in _by_path(edits):
         old = Tree(repository, end).read(path) or b""
         was, now = (io.BytesIO(text).readlines() for text in (old, _edited(old, in_file)))
-        lines += diff_bytes(unified_diff, was, now, os.fsencode(f"a/{path}"), os.fsencode(f"b/{path}"))
+        lines += diff_bytes(unified_diff, was, now, _quoted(f"a/{path}"), _quoted(f"b/{path}"))
     return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
+
+
+def _quoted(path: str) -> bytes:
+    """As git spells a path in a diff."""
+    name = os.fsencode(path)
+    escaped = re.sub(rb'[\x00-\x1f"\\\x7f]', lambda found: b"\\%03o" % found[0][0], name)
+    if escaped != name:
+        return b'"%s"' % escaped
+    return name + b"\t" if b" " in name else name
 
 
 def write(repository: Repository, end: str, edits: Sequence[Edit]) -> list[str]:
@@ -57,12 +69,28 @@ def write(repository: Repository, end: str, edits: Sequence[Edit]) -> list[str]:
         if found is None or path in staged or not _same(found, original) or os.path.realpath(place) != place:
             raise InputError(f"{path} has uncommitted changes, so nothing was written. Commit or stash them.")
         planned[path] = place, _edited(found, in_file)
-    for place, content in planned.values():
-        with NamedTemporaryFile(dir=os.path.dirname(place), delete=False) as draft:
-            draft.write(content)
-        shutil.copymode(place, draft.name)
-        os.replace(draft.name, place)
+    _replace_all(dict(planned.values()))
     return list(planned)
+
+
+def _replace_all(contents: Mapping[str, bytes]) -> None:
+    """Every draft is written before any file is replaced, and the old files are kept until all are."""
+    with ExitStack() as drafts, ExitStack() as undo:
+        try:
+            folders = {
+                place: drafts.enter_context(TemporaryDirectory(prefix=".nirhist-", dir=os.path.dirname(place)))
+                for place in contents
+            }
+            for place, folder in folders.items():
+                Path(folder, "new").write_bytes(contents[place])
+                shutil.copymode(place, Path(folder, "new"))
+                shutil.copy2(place, Path(folder, "old"))
+            for place, folder in folders.items():
+                os.replace(Path(folder, "new"), place)
+                undo.callback(os.replace, Path(folder, "old"), place)
+        except OSError as error:
+            raise InputError(f"cannot write the edits, so nothing was changed: {error}. Use --diff instead.") from None
+        undo.pop_all()
 
 
 def _same(checked_out: bytes | None, committed: bytes) -> bool:
