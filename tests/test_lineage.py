@@ -56,8 +56,21 @@ def test_a_conversion_does_not_continue_as_one_from_another_type(repo):
 
 def test_a_successor_of_another_kind(repo):
     repo.append('intrinsic("shove", [0, 1], 0)').append('opcode("one", "int", [], "1")', OPCODES).commit()
-    repo.edit({'opcode("ishove"': '# opcode("ishove"'}, OPCODES).commit()
+    repo.edit({'opcode("ishove"': '# opcode("ishove"'}, OPCODES).commit("Use the shove intrinsic")
     assert inferred(repo) == ["replace ishove>intrinsic:shove"]
+
+
+def test_a_name_that_happens_to_be_a_tail_is_no_successor(repo):
+    repo.append('intrinsic("shove", [0, 1], 0)').append('opcode("one", "int", [], "1")', OPCODES).commit()
+    repo.edit({'opcode("ishove"': '# opcode("ishove"'}, OPCODES).commit("Remove the unused ishove")
+    assert inferred(repo) == ["remove ishove>"]
+
+
+def test_a_word_inside_another_says_nothing(repo):
+    variants = 'intrinsic("load_widget_x", [1], 1)\nintrinsic("store_widget_x", [1])'
+    repo.append(variants).commit()
+    repo.edit({variants: ""}).commit("Drop the unused load_widget_x\n\nFolding has improved.")
+    assert inferred(repo) == ["remove load_widget_x>", "remove store_widget_x>"]
 
 
 def test_a_correction_mends_stored_history(repo):

@@ -14,8 +14,8 @@ from nirhist.model import Entry, Event, Intrinsic, Key, Opcode
 
 _ENOUGH = 1.0
 _REDIRECTS = (
-    r"replac|instead|favou?r of|equivalent|switch|supersed|same as|redundant|lower|implemented as"
-    r"|generic|common|shared|unified|is used now|legacy|old|variants?\b|versions\b"
+    r"\b(?:replac|instead\b|favou?r of\b|equivalent|switch|supersed|same as\b|redundant|lower|implemented as\b"
+    r"|(?:generic|common|shared|unified|is used now|legacy|old|variants?|versions)\b)"
 )
 _UNUSED = r"\bunused\b|(not|never|no longer) (used|needed)|^revert"
 
@@ -140,6 +140,12 @@ class _Family:
         self.evidence = evidence
         self.plain = {old: key for old in removed if (key := self._plain_form(old))}
         self.count = len(removed)
+        # An opcode's name begins with its type, and an intrinsic's does not. One such pair may be chance.
+        self.untyped = {
+            old
+            for old in removed
+            if old.kind == "opcode" and old.name[0] in "fiub" and old.name[1:] in evidence.after.intrinsics
+        }
         self.twins = self._twins(removed) if len(removed) > 2 else {}
 
     def _plain_form(self, old: Entry) -> Key | None:
@@ -181,10 +187,12 @@ class _Family:
         if old in self.twins:
             key, exchange = self.twins[old]
             yield Sign(key, 1.5, f"{len(self.twins)} removed names have a twin with {exchange}, here {key[1]}")
-        # An opcode's name begins with its type, and an intrinsic's does not.
-        for kind, name in (("intrinsic", old.name[1:]), ("intrinsic", old.name), ("opcode", old.name)):
-            if old.kind not in (kind, "index") and (name == old.name or old.name[0] in "fiub"):
-                yield Sign((kind, name), 1.2, f"the {kind} {name} has the same name")
+        for kind in ("intrinsic", "opcode"):
+            if old.kind not in (kind, "index"):
+                yield Sign((kind, old.name), 1.2, f"the {kind} {old.name} has the same name")
+        if old in self.untyped and (len(self.untyped) > 1 or self.evidence.mentions(old.name[1:])):
+            reason = f"the intrinsic {old.name[1:]} has its name without the letter of the type"
+            yield Sign(("intrinsic", old.name[1:]), 1.2, reason)
 
 
 def _frames(name: str) -> Iterator[tuple[str, str]]:
