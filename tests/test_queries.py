@@ -160,3 +160,27 @@ def test_the_api(toy):
             history.show("nothing_like_it")
         with pytest.raises(InputError):
             history.log(types="renamed")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "@load_widget",
+        "\u2018nir_load_widget\u2019",
+        "nir_load_widget(b, 1",
+        "case nir_intrinsic_load_widget:",
+        "load_widget[",
+    ],
+)
+def test_a_name_as_it_is_met(repo, typed):
+    assert repo.entry(typed)["name"] == "load_widget"
+    assert [entry["name"] for entry in repo.json("table", typed)["intrinsics"]] == ["load_widget"]
+
+
+def test_a_number_is_a_value_at_a_revision(repo):
+    repo.append('intrinsic("nap")').commit()
+    assert repo.entry("1", "--kind", "intrinsic")["name"] == "nap"
+    assert repo.entry("intrinsic:1", "--at", "HEAD^")["name"] == "pause"
+    assert repo.entry("unsupported nir_op 0")["name"] == "ishove"
+    assert "--kind opcode" in repo.error("show", "1")
+    assert "the last is 0" in repo.error("show", "1", "--kind", "opcode")

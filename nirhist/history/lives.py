@@ -7,7 +7,9 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from nirhist.changes.names import keys_spelled
+from nirhist.changes.typed import as_name, as_number
 from nirhist.changes.words import dated
+from nirhist.dialects import paths
 from nirhist.errors import NotFoundError, did_you_mean
 from nirhist.history.workspace import Workspace
 from nirhist.model import CONTINUATIONS, KINDS, Commit, Entry, Event, Key, signature
@@ -68,6 +70,9 @@ class Lives:
 
     def find(self, typed: str, kind: str | None) -> list[Key]:
         """The names that a user means."""
+        if numbered := as_number(typed, kind):
+            return [self._numbered(*numbered)]
+        typed = as_name(typed)
         spelled = [key for key in keys_spelled(typed) if kind in (None, key[0])]
         if set(typed) & set("*?["):
             known = self._store.known_names()
@@ -81,6 +86,19 @@ class Lives:
             hint = (other or did_you_mean(bare, names) or " See `nirhist table`.") + self._workspace.depth_hint()
             raise NotFoundError(f"no {kind or 'intrinsic, index or opcode'} is called {typed}.{hint}")
         return sorted(found, key=lambda key: (KINDS.index(key[0]), key[1]))
+
+    def _numbered(self, kind: str, number: int) -> Key:
+        """The generated enumerations are sorted by name."""
+        where = f"at {self.point.commit[:11]}"
+        if (paths.defining_file(kind, self.point.revision.files) or "").endswith(".h"):
+            raise NotFoundError(f"the numbers of {kind}s {where} are unknown, as a header defines them. Give a name.")
+        names = sorted(self._workspace.table(self.point).of(kind))
+        if number >= len(names):
+            raise NotFoundError(
+                f"no {kind} has the number {number} {where}: the last is {len(names) - 1}. "
+                "Give the revision that the driver was built from with --at."
+            )
+        return kind, names[number]
 
     def absence(self, typed: str, key: Key) -> NotFoundError:
         """For a name that is known, but not in the commit's past."""

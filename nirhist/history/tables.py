@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from nirhist.changes.names import keys_spelled
 from nirhist.changes.replay import replay
+from nirhist.changes.typed import as_name
 from nirhist.errors import one_of
 from nirhist.model import Entry, Event, Intrinsic, Table
 from nirhist.store.reading import Recorded, Store
@@ -46,7 +47,7 @@ class TableFilter(NamedTuple):
         flags_in_use = {flag for intrinsic in table.intrinsics.values() for flag in intrinsic.flags}
         indices = {_one_of(name, table.indices, "index") for name in self.indices}
         flags = {_one_of(name, flags_in_use, "flag") for name in self.flags}
-        globs = [key for name in self.names for key in keys_spelled(name)]
+        globs = [key for name in self.names for key in keys_spelled(as_name(name))]
         suffix = f"_{self.vendor.lower().lstrip('_')}" if self.vendor else ""
 
         def passes(entry: Entry) -> bool:
