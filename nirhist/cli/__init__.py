@@ -9,7 +9,7 @@ import click
 
 from nirhist.cli import demo, evaluate, porting, queries, review, site, upkeep
 from nirhist.cli.options import Session
-from nirhist.cli.output import tell
+from nirhist.cli.output import open_closed_streams, tell
 from nirhist.errors import NirhistError
 
 _INTERRUPTED = 130
@@ -61,4 +61,5 @@ def run(args: Sequence[str] | None = None) -> int:
 
 
 def main() -> None:
+    open_closed_streams()
     sys.exit(run())

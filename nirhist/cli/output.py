@@ -6,6 +6,7 @@ import os
 import sys
 import time
 from collections.abc import Iterable
+from typing import TextIO
 
 import click
 
@@ -14,6 +15,18 @@ from nirhist.render.style import for_terminal
 _WIDTH_WHEN_PIPED = 120
 _PROGRESS_SECONDS = 0.1
 _ERASE_LINE = "\r\x1b[K"
+
+
+def open_closed_streams() -> None:
+    """They become the null device, in order, so that no file opened later gets their descriptors."""
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
+
+
+def _discard(stream: TextIO) -> None:
+    """Or Python would try again to write what is buffered, and complain as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _terminal_size() -> os.terminal_size:
@@ -43,7 +56,10 @@ def _write_bytes(content: bytes) -> None:
     try:
         click.echo(content, nl=False)
     except BrokenPipeError:  # the reader has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard(sys.stdout)
+    except OSError:
+        _discard(sys.stdout)
+        raise
 
 
 def write_lines(lines: Iterable[str], *, pager: bool = False) -> None:
@@ -61,7 +77,10 @@ def write_patch(patch: bytes) -> None:
 
 def tell(message: str) -> None:
     ProgressLine.erase()
-    click.echo(for_terminal(message), err=True)
+    try:
+        click.echo(for_terminal(message), err=True)
+    except OSError:  # the exit status still tells
+        _discard(sys.stderr)
 
 
 class ProgressLine:
