@@ -27,6 +27,10 @@ class UnreadableError(NirhistError):
     """Source text that cannot be parsed or evaluated."""
 
 
+class SandboxError(NirhistError):
+    """The sandbox did not start, or died. That says nothing about the table, so it is never stored."""
+
+
 class InputError(NirhistError):
     """An argument, a configuration file or a patch is not usable."""
 

@@ -30,6 +30,8 @@ _NEUTRAL_ENVIRONMENT = {
     "LC_ALL": "C",
     "GIT_DIFF_OPTS": "",
     "GIT_FLUSH": "1",
+    # Grafts and replacements come and go, and stored history would keep their shape.
+    "GIT_GRAFT_FILE": "",
     "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_OPTIONAL_LOCKS": "0",
     **{f"GIT_{mode}_PATHSPECS": "0" for mode in ("LITERAL", "GLOB", "NOGLOB", "ICASE")},
@@ -140,8 +142,11 @@ class Repository:
             try:
                 yield process
             finally:
+                ended_by_itself = process.poll() is not None
                 process.kill()
-            if process.wait() > 0:
+            if process.wait() < 0 and ended_by_itself:
+                raise GitError(f"git {args[0]} was killed by signal {-process.returncode}. Try again.")
+            if process.returncode > 0:
                 raise GitError(f"git {args[0]} failed: {complaint(process.stderr.read())}")
 
     def resolve(self, revision: str) -> str | None:

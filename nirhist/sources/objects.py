@@ -22,7 +22,8 @@ def next_object(batch: IO[bytes]) -> Object | None:
     if not header[-1].isdigit():
         return None
     content = batch.read(int(header[-1]))
-    batch.read(1)
+    if not batch.read(1):  # git died, and the content is cut short
+        raise EOFError
     return header[0].decode(), content
 
 
