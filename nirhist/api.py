@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from nirhist.errors import one_of
 from nirhist.history.tables import Snapshot, TableFilter
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from nirhist.site.run import Site
 
 Path = str | os.PathLike[str]
+_Arguments = ParamSpec("_Arguments")
+_Answer = TypeVar("_Answer")
 
 
 def _silent(_: str) -> None:
@@ -46,6 +49,21 @@ def _with_witnesses(events: list[Event]) -> list[Event]:
     from nirhist.semantics.witness import with_witnesses
 
     return with_witnesses(events)
+
+
+def _reads_one_state(
+    method: Callable[Concatenate[History, _Arguments], _Answer],
+) -> Callable[Concatenate[History, _Arguments], _Answer]:
+    """The method's first query takes a read lock on the database. This gives it back."""
+
+    @wraps(method)
+    def releasing(history: History, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Answer:
+        try:
+            return method(history, *args, **kwargs)
+        finally:
+            history._workspace.release()
+
+    return releasing
 
 
 class History:
@@ -89,26 +107,31 @@ class History:
         return self._workspace.repository.folder
 
     @property
+    @_reads_one_state
     def as_of(self) -> str | None:
         """The commit that answers hold for, if there is a database and no repository to update it from."""
         return self._workspace.resolve("HEAD") if self._workspace.database_only else None
 
+    @_reads_one_state
     def crawl(self, *revisions: str) -> Status:
         """Mines these revisions, or HEAD."""
         from nirhist.history.status import status
 
         return status(self._workspace, self._workspace.crawl(revisions or ["HEAD"]))
 
+    @_reads_one_state
     def verify(self) -> Verification:
         """Holds replay against direct evaluation at every crawled revision."""
         from nirhist.history.verify import verify
 
         return verify(self._workspace)
 
+    @_reads_one_state
     def names(self) -> list[str]:
         """Every name in the database. This never crawls."""
         return sorted({name for _, name in self._workspace.store.known_names()})
 
+    @_reads_one_state
     def table(
         self,
         at: str = "HEAD",
@@ -126,6 +149,7 @@ class History:
         point = self._workspace.locate(at)
         return Snapshot(point.commit, wanted.apply(self._workspace.table(point)))
 
+    @_reads_one_state
     def show(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> list[Page]:
         """One page for each entry that the name or glob means."""
         from nirhist.history.pages import show
@@ -134,6 +158,7 @@ class History:
         pages = show(self._workspace, name, at, _kind(kind))
         return [page if page.gone else page._replace(evaluation=evaluability(page.entry)) for page in pages]
 
+    @_reads_one_state
     def log(
         self,
         name: str | None = None,
@@ -152,12 +177,14 @@ class History:
         fields = [one_of(field, FIELDS, "field") for field in _many(fields)]
         return log(self._workspace, name, at, LogFilter(_kind(kind), types, fields, range, limit))
 
+    @_reads_one_state
     def blame(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> list[Blame]:
         """The commit that last set each field."""
         from nirhist.history.blame import blame
 
         return blame(self._workspace, name, at, _kind(kind))
 
+    @_reads_one_state
     def diff(self, start: str, end: str = "HEAD", *, witnesses: bool = False) -> Diff:
         """The net events that turn the table at `start` into the one at `end`."""
         from nirhist.history.diff import diff
@@ -170,6 +197,7 @@ class History:
 
         return Snapshots(self._workspace, _with_witnesses if witnesses else list)
 
+    @_reads_one_state
     def check(
         self, base: str | None = None, head: str | None = None, *, staged: bool = False, witnesses: bool = False
     ) -> Report:
@@ -178,6 +206,7 @@ class History:
 
         return check(self._snapshots(witnesses), base, head, staged)
 
+    @_reads_one_state
     def patch(
         self, *files: Input, base: str | None = None, check: bool = False, witnesses: bool = False
     ) -> list[Effect]:
@@ -186,18 +215,21 @@ class History:
 
         return patch(self._snapshots(witnesses), files, base, check)
 
+    @_reads_one_state
     def uses(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> Uses:
         """The places that have a case for an entry, build it, or set its lowering option."""
         from nirhist.history.usage import uses
 
         return uses(self._workspace, name, at, _kind(kind))
 
+    @_reads_one_state
     def use_history(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> UseHistory:
         """When each component gained or lost such a use. The first call indexes all names."""
         from nirhist.history.usage import use_history
 
         return use_history(self._workspace, name, at, _kind(kind))
 
+    @_reads_one_state
     def port(self, onto: str, commits: str | None = None, *, whole_tree: bool = False) -> Port:
         """What breaks when the range `commits`, or HEAD's own commits, move to `onto`."""
         from nirhist.port.run import port
@@ -216,6 +248,7 @@ class History:
 
         return write(self._workspace.repository, port.end, port.edits)
 
+    @_reads_one_state
     def evaluate(
         self,
         name: str,
@@ -235,6 +268,7 @@ class History:
         request = Request(texts, bits, *settings)
         return evaluate(*only_entry(self._workspace, name, at, _kind(kind)), request)
 
+    @_reads_one_state
     def site(self, folder: Path, at: str = "HEAD", *, commit_url: str | None = None) -> Site:
         """Writes a static site. A commit's link is `commit_url` and its id."""
         from nirhist.site.run import site

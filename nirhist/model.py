@@ -124,8 +124,11 @@ class Commit(NamedTuple):
     subject: str = ""
     author: str = ""
     date: str = ""
+    """The author's date, which can be years before the commit reached its branch."""
     merge_request: str | None = None
     release: str | None = None
+    landed: str = ""
+    """The committer's date."""
 
 
 class Witness(NamedTuple):

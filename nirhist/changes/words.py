@@ -85,7 +85,7 @@ def laid_out(code: str) -> str:
 
 
 def dated(commit: Commit) -> str:
-    return f"{commit.id[:11]} ({', '.join(filter(None, [commit.date, commit.release]))})"
+    return f"{commit.id[:11]} ({', '.join(filter(None, [commit.landed, commit.release]))})"
 
 
 def fate(event: Event) -> str:

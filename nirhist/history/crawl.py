@@ -10,11 +10,12 @@ from nirhist.dialects import paths
 from nirhist.history.graph import Graph
 from nirhist.history.releases import assign_releases, branch_evidence
 from nirhist.history.tables import table_at
-from nirhist.history.validity import corrections_of, is_outdated
+from nirhist.history.validity import MINER_VERSION, corrections_of, is_from_another_miner, is_outdated
 from nirhist.model import Progress, as_text
 from nirhist.sources.git import Repository
 from nirhist.sources.walk import nearest_node
 from nirhist.store.reading import Store
+from nirhist.store.uses import UseIndex
 from nirhist.store.writing import Writer
 
 
@@ -22,9 +23,12 @@ def crawl(repository: Repository, store: Store, config: Config, tips: Mapping[st
     """`tips` has a commit for each name. Gives the number of revisions that were new."""
     with store.database.writing():
         writer = Writer(store)
-        former = store.tips()
+        former, asked = store.tips(), set(tips)
         if is_outdated(repository, store, config):
-            writer.drop_revisions(store.revision_ids().values())
+            if is_from_another_miner(store):
+                UseIndex(store).clear()
+            writer.drop_history()
+            writer.set_setting("miner", MINER_VERSION)
             tips = {name: c for name, (c, _) in former.items() if repository.resolve(c)} | dict(tips)
         writer.set_setting("corrections", corrections_of(config))
         ids = store.revision_ids()
@@ -40,8 +44,9 @@ def crawl(repository: Repository, store: Store, config: Config, tips: Mapping[st
                 writer.add_checkpoint(ids[node], table_at(store, ids[node]))  # the views read it
                 writer.flush()
         refs = repository.refs()
-        for name in store.tips().keys() - tips.keys() - refs.keys():
-            if name.startswith("refs/") or not repository.resolve(former[name][0]):
+        for name in store.tips().keys() - asked - refs.keys():
+            is_back_on_a_branch = name == repository.head_name and "HEAD" in asked
+            if is_back_on_a_branch or _is_gone(repository, name, former[name][0]):
                 writer.drop_tip(name)
         graph = Graph(store.parents())
         reachable = graph.ancestors(revision for _, revision in store.tips().values())
@@ -49,6 +54,13 @@ def crawl(repository: Repository, store: Store, config: Config, tips: Mapping[st
             writer.drop_revisions(abandoned)
         _update_releases(repository, store, writer, refs)
         return len(ids) - before
+
+
+def _is_gone(repository: Repository, name: str, commit: str) -> bool:
+    """For a tip that is not among the refs: a deleted one, a work tree's HEAD, or a bare commit."""
+    if name.startswith("refs/"):
+        return True
+    return not repository.resolve(name if name.endswith("/HEAD") else commit)
 
 
 def _add_history(
@@ -70,7 +82,7 @@ def _add_history(
         mined = {}
         for item in mine(repository, start, ids, reader, diffs):
             mined[item.node.commit.id] = item
-            progress(f"Crawling: {len(mined):,} revisions, back to {item.node.commit.date}")
+            progress(f"Crawling: {len(mined):,} revisions, back to {item.node.commit.landed}")
         progress(f"Storing {len(mined):,} revisions")
         Recorder(store, writer, diffs, config, repository.shallow_commits()).record(mined, ids)
         writer.add_definitions(reader.definitions)

@@ -14,6 +14,7 @@ from nirhist.dialects import paths
 from nirhist.errors import DatabaseError, NotFoundError, UnreadableError
 from nirhist.history.pages import line_of
 from nirhist.history.tables import table_at
+from nirhist.history.validity import is_from_another_miner
 from nirhist.history.workspace import Workspace
 from nirhist.model import Event, Key, Place, Table, as_source
 from nirhist.sources.trees import Tree
@@ -72,7 +73,7 @@ class Snapshots:
         """The database only saves time here, so a damaged one is passed over."""
         with suppress(DatabaseError):
             revision = self.workspace.store.revision_with(files)
-            if revision and not revision.problem:
+            if revision and not revision.problem and not is_from_another_miner(self.workspace.store):
                 return table_at(self.workspace.store, revision.id)
         return None
 

@@ -11,6 +11,7 @@ from nirhist.config import Config, config_in, load_config
 from nirhist.dialects import paths
 from nirhist.errors import DatabaseError, GitError, NoRepositoryError, NotFoundError, UnreadableError
 from nirhist.history.graph import Graph
+from nirhist.history.location import default_database
 from nirhist.history.revisions import resolve
 from nirhist.history.tables import table_at
 from nirhist.history.validity import is_outdated
@@ -21,6 +22,8 @@ from nirhist.store.database import Database
 from nirhist.store.reading import Revision, Store
 
 _MAIN_LINES = ("refs/remotes/upstream/main", "refs/remotes/origin/main", "refs/heads/main")
+# The second round finds everything stored, unless another process dropped some of it meanwhile.
+_MOST_ROUNDS = 5
 
 
 class Point(NamedTuple):
@@ -46,7 +49,7 @@ class Workspace:
 
     @cached_property
     def store(self) -> Store:
-        return Store(Database(self._db or _default_database(self.repository)))
+        return Store(Database(self._db or default_database(self.repository)))
 
     @cached_property
     def config(self) -> Config:
@@ -88,8 +91,11 @@ class Workspace:
                     f"{self.repository.folder} has no NIR table at {spec}. "
                     "Name a Mesa clone with -C, or get one with `nirhist clone`."
                 )
-            names = {self.repository.ref_name(spec) or commit, *(["HEAD"] if spec == "HEAD" else [])}
-            tips.update(dict.fromkeys(sorted(names), commit))
+            name = self.repository.ref_name(spec) or commit
+            if spec == "HEAD" or name == "HEAD":
+                tips["HEAD"] = commit
+            # Every work tree moves the tip HEAD, so a detached one needs a tip of its own too.
+            tips[self.repository.head_name if name == "HEAD" else name] = commit
         self._refuse_another_history()
         return crawl(self.repository, self.store, self.config, self.main_line() | tips, self.progress)
 
@@ -141,9 +147,12 @@ class Workspace:
 
     def locate_all(self, *specs: str) -> list[Point]:
         """Crawling for a later one can renumber revisions or releases, so then all are found again."""
-        state = self.store.database.state
-        points = [self.locate(spec) for spec in specs]
-        return points if state == self.store.database.state else [self.locate(spec) for spec in specs]
+        for _ in range(_MOST_ROUNDS):
+            state = self.store.database.state
+            points = [self.locate(spec) for spec in specs]
+            if state == self.store.database.state:
+                return points
+        raise DatabaseError(f"{self.store.database.path} keeps changing. Try again, or name another with --db.")
 
     def table(self, point: Point) -> Table:
         if problem := point.revision.problem:
@@ -161,17 +170,12 @@ class Workspace:
         listed = ", ".join(unreadable[:5]) + ", ..." * (len(unreadable) > 5)
         return shallow + [f"Unreadable at {listed}: the next readable commit has those changes."] * bool(listed)
 
+    def release(self) -> None:
+        if "store" in self.__dict__:
+            self.store.database.release()
+
     def close(self) -> None:
         if "repository" in self.__dict__:
             self.repository.close()
         if "store" in self.__dict__:
             self.store.database.close()
-
-
-def _default_database(repository: Repository) -> str:
-    from hashlib import sha256
-
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    name = os.path.basename(repository.common_dir.removesuffix(".git").rstrip(os.sep))
-    digest = sha256(os.fsencode(repository.common_dir)).hexdigest()[:12]
-    return os.path.join(cache, "nirhist", f"{name}-{digest}.db")

@@ -43,7 +43,7 @@ def event_lines(events: Sequence[Event], width: int, why: bool, credit: bool = F
 
 
 def commit_heading(commit: Commit, width: int) -> list[str]:
-    lead = "  ".join(filter(None, [paint(commit.id[:11], "yellow"), commit.date, commit.release])) + "  "
+    lead = "  ".join(filter(None, [paint(commit.id[:11], "yellow"), commit.landed, commit.release])) + "  "
     link = [f"  {paint(commit.merge_request, 'dim')}"] if commit.merge_request else []
     return wrapped(commit.subject, width, lead) + link
 

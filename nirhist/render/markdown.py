@@ -34,7 +34,8 @@ def _source(commit: Commit | None) -> str:
         return ""
     link = re.sub(r"[^\w:/.-]", lambda found: f"%{ord(found[0]):02X}", commit.merge_request or "")
     cited = f"[{commit.id[:11]}]({link})" if link else commit.id[:11]
-    return f"{cited} ({commit.release})" if commit.release else cited
+    when = ", ".join(filter(None, [commit.landed, commit.release]))
+    return f"{cited} ({when})" if when else cited
 
 
 def release_notes(diff: Diff, start: str, end: str) -> Iterator[str]:

@@ -28,7 +28,7 @@ def port_text(port: Port, width: int, written: Sequence[str] | None) -> Iterator
                 by_commit.setdefault(finding.commit, []).append(finding)
         if by_commit:
             yield paint(title, "bold")
-        for commit in sorted(by_commit, key=lambda commit: commit.date if commit else ""):
+        for commit in sorted(by_commit, key=lambda commit: commit.landed if commit else ""):
             heading = f"  {paint(dated(commit), 'yellow')} " if commit else "  "
             yield from wrapped(commit.subject if commit else "No change of the table", width, heading)
             yield from _findings(by_commit[commit], commit, width)

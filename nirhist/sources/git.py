@@ -162,6 +162,17 @@ class Repository:
     def ref_name(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", revision)
 
+    @property
+    def is_linked_work_tree(self) -> bool:
+        return self.git_dir != self.common_dir
+
+    @property
+    def head_name(self) -> str:
+        """What git calls this work tree's HEAD, from any work tree."""
+        if self.is_linked_work_tree:
+            return f"worktrees/{os.path.basename(self.git_dir)}/HEAD"
+        return "main-worktree/HEAD"
+
     def refs(self) -> dict[str, str]:
         """Every ref, with tags peeled to their commits."""
         listing = self.run("for-each-ref", "--format=%(refname) %(objectname) %(*objectname)")

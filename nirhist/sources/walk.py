@@ -15,7 +15,7 @@ Files = dict[str, str]
 
 # Every merge is kept, so that a commit's nearest node never depends on where a walk began.
 _GRAPH = ("--full-history", "--parents")
-_FORMAT = "--format=%x00%H %P%n%an%n%as%n%B%x00"
+_FORMAT = "--format=%x00%H %P%n%an%n%as%n%cs%n%B%x00"
 _MERGE_REQUEST = re.compile(r"^Part-of: *<?(https?://[^\s<>]+/merge_requests/\d+)", re.MULTILINE)
 _RAW_LINE = re.compile(r"^:\d+ \d+ (\w+) (\w+) (\w)\t(.+)$", re.MULTILINE)
 
@@ -36,9 +36,9 @@ def nearest_node(repository: Repository, commit: str, paths: Sequence[str]) -> s
     return found[0].decode() if found else None
 
 
-def describe(commit: str, author: str, date: str, message: str) -> Commit:
+def describe(commit: str, author: str, date: str, landed: str, message: str) -> Commit:
     link = _MERGE_REQUEST.search(message)
-    return Commit(commit, message.strip().partition("\n")[0], author, date, link[1] if link else None)
+    return Commit(commit, message.strip().partition("\n")[0], author, date, link[1] if link else None, landed=landed)
 
 
 def walk(
@@ -107,9 +107,9 @@ def _records(output: IO[bytes]) -> Iterator[_Record]:
     fields = nul_separated(output)
     next(fields)
     for header, raw_diff in zip(fields, fields, strict=False):
-        ids, author, date, message = as_text(header).split("\n", 3)
+        ids, author, date, landed, message = as_text(header).split("\n", 4)
         commit, *parents = ids.split()
-        yield _Record(describe(commit, author, date, message), message, tuple(parents), as_text(raw_diff))
+        yield _Record(describe(commit, author, date, landed, message), message, tuple(parents), as_text(raw_diff))
 
 
 def nul_separated(output: IO[bytes]) -> Iterator[bytes]:

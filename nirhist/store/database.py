@@ -10,59 +10,89 @@ from typing import Any
 
 from nirhist.errors import DatabaseError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"NIRh")
 LOCK_WAIT_SECONDS = 600
 
 
 class Database:
-    """The file is made by the first write. Until then every query has no rows."""
+    """The file is made by the first write. Until then every query has no rows.
+
+    Queries see one state of the file, from the first until `release` or a write of this process.
+    """
 
     def __init__(self, path: str) -> None:
         self.path = path
         self._connection: sqlite3.Connection | None = None
-        self._ready = False
+        self._is_copy = False
+        self._connections_closed = 0
 
     @property
     def connection(self) -> sqlite3.Connection:
         if self._connection is None:
             # The default rollback journal, unlike WAL, leaves one file that can be copied.
-            self._connection = sqlite3.connect(self.path, timeout=1, isolation_level=None)
-            self._connection.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
+            self._connection = sqlite3.connect(self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
             self._connection.execute("PRAGMA foreign_keys = ON")
         return self._connection
 
     @property
-    def state(self) -> tuple[int, int] | None:
+    def state(self) -> tuple[int, int, int] | None:
         """Differs after this process, or another, has written."""
         others = self.query("PRAGMA data_version")
-        return (others[0][0], self.connection.total_changes) if others else None
+        return (self._connections_closed, others[0][0], self.connection.total_changes) if others else None
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        if self._connection is None and not os.path.exists(self.path):
+            return []
         with self.explained():
-            if not self._ready:
-                version = self._version() if os.path.exists(self.path) else 0
-                if version == 0:
-                    return []
-                if version < FORMAT_VERSION:
-                    with self.writing():
-                        pass
-                self._ready = True
+            if not self.connection.in_transaction and not self._begin_reading():
+                return []
             return self.connection.execute(sql, parameters).fetchall()
+
+    def _begin_reading(self) -> bool:
+        """Whether there is anything to read."""
+        version = 0
+        self.connection.execute("BEGIN")
+        try:
+            version = self._version()
+        finally:
+            if version == 0:
+                self.connection.rollback()
+        if 0 < version < FORMAT_VERSION:
+            self._switch_to_copy(version)
+        return version > 0
+
+    def _switch_to_copy(self, version: int) -> None:
+        """An older format is migrated in memory, since the file may be read-only."""
+        copy = sqlite3.connect(":memory:", isolation_level=None)
+        try:
+            self.connection.backup(copy)
+            copy.execute("BEGIN")
+            _migrate(copy, version)
+        finally:
+            self.close()
+        self._connection, self._is_copy = copy, True
+
+    def release(self) -> None:
+        """Lets other processes commit again."""
+        if self._is_copy:
+            self.close()
+        elif self._connection is not None:
+            self._connection.rollback()
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         """One transaction. It takes the lock first, so a second writer waits its turn."""
+        self.release()  # two readers that both wait to write would block each other
         with self.explained():
             with suppress(OSError):  # opening the file will say so
                 os.makedirs(os.path.dirname(os.path.abspath(self.path)), exist_ok=True)
             self.connection.execute("BEGIN IMMEDIATE")
             try:
-                self._migrate(self._version())
+                _migrate(self.connection, self._version())
                 yield
                 self.connection.commit()
             except BaseException:
-                self._ready = False
                 self.connection.rollback()
                 raise
 
@@ -97,20 +127,22 @@ class Database:
             )
         return int(version)
 
-    def _migrate(self, version: int) -> None:
-        if version == FORMAT_VERSION:
-            return
-        from importlib.resources import files
-
-        scripts = {path.name: path for path in files("nirhist.db.migrations").iterdir()}
-        for name in sorted(name for name in scripts if name.endswith(".sql"))[version:]:
-            # executescript would commit, and a migration must be all or nothing.
-            for statement in scripts[name].read_text().split(";\n"):
-                self.connection.execute(statement)
-        self.connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        self.connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-
     def close(self) -> None:
         if self._connection is not None:
             self._connection.close()
-            self._connection = None
+            self._connection, self._is_copy = None, False
+            self._connections_closed += 1
+
+
+def _migrate(connection: sqlite3.Connection, version: int) -> None:
+    if version == FORMAT_VERSION:
+        return
+    from importlib.resources import files
+
+    scripts = {path.name: path for path in files("nirhist.db.migrations").iterdir()}
+    for name in sorted(name for name in scripts if name.endswith(".sql"))[version:]:
+        # executescript would commit, and a migration must be all or nothing.
+        for statement in scripts[name].read_text().split(";\n"):
+            connection.execute(statement)
+    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

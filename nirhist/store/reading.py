@@ -11,9 +11,8 @@ from nirhist.model import ENTRY_TYPES, Commit, Entry, Event, Key, Table
 from nirhist.store.database import Database
 
 _LISTED = "IN (SELECT value FROM json_each(?))"
-_REVISIONS = """
-SELECT id, commit_id, subject, author, date, merge_request, release, version, files, problem, boundary
-FROM revisions WHERE """
+_COMMIT = "commit_id, subject, author, date, merge_request, release, landed"
+_REVISIONS = f"SELECT id, {_COMMIT}, version, files, problem, boundary FROM revisions WHERE"
 
 
 class Revision(NamedTuple):
@@ -81,6 +80,9 @@ class Store:
 
     def revision_ids(self) -> dict[str, int]:
         return dict(self._query("SELECT commit_id, id FROM revisions"))
+
+    def oldest(self) -> Revision | None:
+        return next(iter(self._revisions("id = (SELECT min(id) FROM revisions)")), None)
 
     def boundaries(self) -> list[Revision]:
         return self._revisions("boundary")
@@ -176,7 +178,7 @@ class Store:
         return {(kind, name): commits[revision] for kind, name, revision in rows}
 
     def _commits(self, revisions: set[int]) -> dict[int, Commit]:
-        sql = f"SELECT id, commit_id, subject, author, date, merge_request, release FROM revisions WHERE id {_LISTED}"
+        sql = f"SELECT id, {_COMMIT} FROM revisions WHERE id {_LISTED}"
         return {row[0]: Commit(*row[1:]) for row in self._query(sql, [json.dumps([*revisions])])}
 
     def _events(self, condition: str, *parameters: object) -> list[Recorded]:

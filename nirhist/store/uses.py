@@ -38,7 +38,8 @@ class UseIndex:
         """Oldest first."""
         rows = self._database.query(
             """
-            SELECT component, evidence || ' ' || word, gained, moved, commit_id, subject, author, date, merge_request
+            SELECT component, evidence || ' ' || word, gained, moved,
+                commit_id, subject, author, date, merge_request, NULL, landed
             FROM use_changes JOIN use_commits ON id = use_commit
             WHERE word IN (SELECT value FROM json_each(?)) ORDER BY id
             """,
@@ -55,7 +56,8 @@ class UseIndex:
         """Belongs inside `Database.writing`, as do the two below. `counts` has those that changed."""
         connection = self._database.connection
         for commit, crossings in found:
-            row = connection.execute("INSERT INTO use_commits VALUES (NULL, ?, ?, ?, ?, ?)", commit[:5]).lastrowid
+            described = commit.id, commit.subject, commit.author, commit.date, commit.merge_request, commit.landed
+            row = connection.execute("INSERT INTO use_commits VALUES (NULL, ?, ?, ?, ?, ?, ?)", described).lastrowid
             changes = [(*c.fact.split()[::-1], row, c.component, c.gained, c.moved) for c in crossings]
             connection.executemany("INSERT INTO use_changes VALUES (?, ?, ?, ?, ?, ?)", changes)
         rows = [(*fact.split()[::-1], component, files) for (component, fact), files in counts.items()]

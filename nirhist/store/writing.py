@@ -39,7 +39,9 @@ class Writer:
         boundary: bool,
     ) -> int:
         revision: int = next(self._ids["revisions"])
-        self._rows["revisions"].append((revision, *commit, version, files_key(files), problem, boundary))
+        described = commit.id, commit.subject, commit.author, commit.date, commit.merge_request, commit.release
+        row = revision, *described, version, files_key(files), problem, boundary, commit.landed
+        self._rows["revisions"].append(row)
         self._rows["parents"] += [(revision, position, parent) for position, parent in enumerate(parents)]
         return revision
 
@@ -93,6 +95,12 @@ class Writer:
 
     def set_releases(self, releases: Mapping[int, str | None]) -> None:
         self._connection.executemany("UPDATE revisions SET release = ?2 WHERE id = ?1", releases.items())
+
+    def drop_history(self) -> None:
+        self.drop_revisions(self._store.revision_ids().values())
+        for table in ("definitions", "statements"):
+            self._tables.table(table).delete_where()
+        self.set_setting("after_branch_points", {})
 
     def drop_revisions(self, revisions: Iterable[int]) -> None:
         """Removes them with their events, and the entries that nothing refers to any more."""

@@ -1,0 +1,40 @@
+-- Format 2: `landed` is the committer's date, and `date` stays the author's.
+-- Format 1 did not record it, so its rows have the author's date until they are mined again.
+
+ALTER TABLE revisions ADD COLUMN landed TEXT NOT NULL DEFAULT '';
+UPDATE revisions SET landed = date;
+
+ALTER TABLE use_commits ADD COLUMN landed TEXT NOT NULL DEFAULT '';
+UPDATE use_commits SET landed = date;
+
+DROP VIEW history;
+CREATE VIEW history AS
+SELECT events.id, date, release, commit_id, kind, type,
+    (SELECT group_concat(name, ', ') FROM event_names WHERE event = events.id AND side = 'old') AS old,
+    (SELECT group_concat(name, ', ') FROM event_names WHERE event = events.id AND side = 'new') AS new,
+    confidence, subject, author, merge_request, landed
+FROM events JOIN revisions ON revisions.id = events.revision
+ORDER BY events.id DESC;
+
+DROP VIEW lineage;
+CREATE VIEW lineage AS
+SELECT date, release, commit_id, type, old.kind, old.name AS old, new.kind AS new_kind, new.name AS new,
+    confidence, evidence, landed
+FROM events
+JOIN revisions ON revisions.id = events.revision
+JOIN event_names AS old ON old.event = events.id AND old.side = 'old'
+JOIN event_names AS new ON new.event = events.id AND new.side = 'new'
+WHERE type != 'change'
+ORDER BY events.id DESC;
+
+DROP VIEW field_changes;
+CREATE VIEW field_changes AS
+SELECT date, release, commit_id, events.kind, new.name, now.key AS field, was.value AS old, now.value AS new, landed
+FROM events
+JOIN revisions ON revisions.id = events.revision
+JOIN event_names AS old ON old.event = events.id AND old.side = 'old'
+JOIN event_names AS new ON new.event = events.id AND new.side = 'new'
+JOIN json_each((SELECT fields FROM entries WHERE id = old.entry)) AS was
+JOIN json_each((SELECT fields FROM entries WHERE id = new.entry)) AS now ON now.key = was.key
+WHERE events.type IN ('change', 'rename') AND was.value IS NOT now.value
+ORDER BY events.id DESC;
