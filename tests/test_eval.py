@@ -49,7 +49,80 @@ def test_the_intended_result_of_saturation(repo):
     define(repo, "int", "src0 + src1", "iadd_sat")
     answer = repo.json("eval", "iadd_sat", "--bits", "8", "127", "1")
     assert (answer["result"], answer["intended"]) == ([128], [127])
+    assert answer["notes"] == ["Mesa's folding expression does not saturate as intended."]
     assert "intended" not in repo.json("eval", "iadd_sat", "1", "1")
+
+
+SATURATING = "util_add_check_overflow({dest_type}, src0, src1) ? u_uintN_max(bit_size) : src0 + src1"
+
+
+@pytest.mark.parametrize(
+    ("name", "type_", "folding", "arguments", "result"),
+    [
+        ("uadd_sat", "uint", SATURATING, "1 1", 1),
+        ("op", "int", "util_add_check_overflow({dest_type}, src0, src1)", "1 1", 1),
+        ("op", "int", "util_sub_check_overflow({dest_type}, src0, src1)", "0 1", 1),
+    ],
+)
+def test_overflow_of_one_bit(repo, name, type_, folding, arguments, result):
+    answer = define(repo, type_, folding, name).json("eval", name, "--bits", "1", *arguments.split())
+    (note,) = answer["notes"]
+    assert answer["result"] == [result]
+    assert "intended" not in answer
+    assert "gcc's builtins" in note
+
+
+TO_HALF = "_mesa_double_to_float16_rtne(uid(src0))"
+
+
+@pytest.mark.parametrize(
+    ("folding", "argument", "result", "intended"),
+    [
+        (TO_HALF, 0x7FEFFFFFFFFFFFFF, 0x7E00, 0x7C00),
+        (TO_HALF, 0x7FE0000000000000, 0x7C00, None),
+        (TO_HALF, 0xBEE52FFFFFFFEAD0, 0x80AA, 0x80A9),
+        (TO_HALF, 0x3E6001FFFFFFFFFF, 0, 1),
+        (TO_HALF, 0x3FF0020000000001, 0x3C01, None),
+        ("_mesa_float_to_e4m3fn(uif(src0))", 0x3C700000, 0, 8),
+        ("_mesa_float_to_e4m3fn(uif(src0))", 0x3C800000, 8, None),
+        ("_mesa_float_to_e5m2_sat(uif(src0))", 0xB87FFFFF, 0x80, 0x84),
+        ("_mesa_float_to_e5m2_sat(uif(src0))", 0x7F800000, 0x7B, None),
+        ("_mesa_float_to_bfloat16_bits_rte(uif(src0))", 0xFF8DA01A, 0xFFCD, None),
+        ("pack_32_to_r11g11b10_v3d(src0, 0x7bff)", 0xBC003C00, 0xF7C003C0, None),
+    ],
+)
+def test_helpers_are_mesas_and_the_ideal_is_intended(repo, folding, argument, result, intended):
+    answer = define(repo, "uint64", folding).json("eval", "op", hex(argument), "0")
+    is_blamed = any("Mesa's helper" in note for note in answer["notes"])
+    assert (answer["result"], answer.get("intended", [None])) == ([result], [intended])
+    assert is_blamed == (intended is not None)
+    assert "saturate" not in str(answer["notes"])
+
+
+@pytest.mark.parametrize(
+    ("type_", "folding", "arguments", "note"),
+    [
+        ("int", "src0 + src1 < src0 ? INT32_MAX : src0 + src1", "0x7fffffff/1 1", "signed overflow"),
+        ("int", "-src0", "0x80000000 0", "signed overflow"),
+        ("int", "abs(src0)", "0x80000000 0", "signed overflow"),
+        ("uint", "src0 * src1", "--bits 16 0xffff 0xffff", "signed overflow"),
+        ("int", "src0 + src1", "--bits 8 127 1", None),
+        ("uint", "src0 + src1", "0xffffffff 1", None),
+        ("int", "src0 + (int64_t)(uint32_t)src1", "0x7fffffff 1", None),
+        ("float", "fmax(src0, src1)", "0x7f800001 1", "signalling NaN"),
+        ("float", "src0 - src1", "inf inf", "payload"),
+        ("float", "fmax(src0, src1)", "nan 1", None),
+    ],
+)
+def test_what_c_does_not_promise_is_said(repo, type_, folding, arguments, note):
+    notes = define(repo, type_, folding).json("eval", "op", *arguments.split())["notes"]
+    assert [note in text for text in notes] == [True] if note else notes == []
+
+
+def test_a_witness_says_that_it_rests_on_wrapping(repo):
+    define(repo, "int32", "src0 + 1 > src0")
+    repo.edit({"src0 + 1 > src0": "1"}, OPCODES).commit()
+    assert "if signed overflow wraps" in " ".join(repo.run("diff", "HEAD^", "--witness").out.split())
 
 
 @pytest.mark.parametrize(

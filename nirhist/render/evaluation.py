@@ -33,5 +33,4 @@ def evaluation_text(evaluation: Evaluation, width: int) -> Iterator[str]:
         ]
     yield from columns(rows, width)
     yield from (f"memory[{address}] = {word}  0x{word:0{digits}x}" for address, word in evaluation.memory.items())
-    disagreement = ["Mesa's folding expression does not saturate as intended."] * (len(answers) > 1)
-    yield from noted([*disagreement, *evaluation.notes], width)
+    yield from noted(evaluation.notes, width)

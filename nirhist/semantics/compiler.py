@@ -12,7 +12,7 @@ from pycparser import c_ast, c_parser
 from nirhist.csource.tokens import strip_comments
 from nirhist.errors import UnreadableError
 from nirhist.semantics import scalars
-from nirhist.semantics.helpers import CONSTANTS, HELPERS
+from nirhist.semantics.helpers import CONSTANTS, Helper
 from nirhist.semantics.operands import Aggregate, Operand, constant, overlay, scalar, variable
 from nirhist.semantics.scalars import INT, UINT64, Number, Scalar, UndefinedError
 
@@ -38,9 +38,9 @@ def _parsed(code: str) -> Node:
         raise UnreadableError(f"it does not parse as C ({str(error).rpartition(': ')[2] or 'unbalanced'})") from None
 
 
-def compiled(code: str, variables: Mapping[str, Operand | Aggregate]) -> Step:
+def compiled(code: str, variables: Mapping[str, Operand | Aggregate], helpers: Mapping[str, Helper]) -> Step:
     """A function that runs the statements on these variables."""
-    compiler = _Compiler(variables)
+    compiler = _Compiler(variables, helpers)
     try:
         body = compiler.statement(_parsed(code))
     except RecursionError:
@@ -61,7 +61,8 @@ def _size(node: Node) -> int:
 
 
 class _Compiler:
-    def __init__(self, variables: Mapping[str, Operand | Aggregate]) -> None:
+    def __init__(self, variables: Mapping[str, Operand | Aggregate], helpers: Mapping[str, Helper]) -> None:
+        self.helpers = helpers
         self.scope: ChainMap[str, Operand | Aggregate] = ChainMap({}, dict(variables), dict(CONSTANTS))
         self.steps_left = MAX_LOOP_STEPS
 
@@ -198,14 +199,15 @@ class _Compiler:
             stepped = _assignment(inner, _binary(node.op[-1], inner, constant(INT, 1)))
             return Operand(inner.type, lambda: (inner.get(), stepped.get())[0]) if node.op[0] == "p" else stepped
         if node.op == "-":
-            return _cast(scalars.promoted(inner.type), Operand(inner.type, lambda: -inner.get()))
+            type_ = scalars.promoted(inner.type)
+            return Operand(type_, lambda: type_.computed(-inner.get()))
         same_as = {"+": ("*", 1), "~": ("^", -1), "!": ("==", 0)}.get(node.op)
         if same_as is None:
             raise UnreadableError("pointers are not modelled")
         return _binary(same_as[0], inner, constant(INT, same_as[1]))
 
     def _call(self, name: str, nodes: list[Node]) -> Operand:
-        if name not in HELPERS:
+        if name not in self.helpers:
             raise UnreadableError(f"the helper {name} is not modelled")
         # A helper that writes through a pointer is handed the variable.
         arguments = [self._operand(n.expr if isinstance(n, c_ast.UnaryOp) and n.op == "&" else n) for n in nodes]
@@ -213,7 +215,7 @@ class _Compiler:
         try:
             if any(isinstance(argument, list if takes_arrays else Operand) is False for argument in arguments):
                 raise TypeError(name)
-            return HELPERS[name](*arguments)
+            return self.helpers[name](*arguments)
         except (TypeError, ValueError):
             raise UnreadableError(f"the helper {name} is not modelled with these arguments") from None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import struct
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -26,10 +27,27 @@ class Format(NamedTuple):
         """The pattern after the largest number."""
         return self.sign - (1 if self.finite else 1 << self.fraction_bits)
 
+    @property
+    def largest(self) -> float:
+        return self.decode(self.overflow - 1)
+
+    @property
+    def least_normal(self) -> float:
+        return math.ldexp(1, self.least_exponent)
+
+    @property
+    def quiet_bit(self) -> int:
+        return 1 << self.fraction_bits - 1
+
+    def is_signalling(self, bits: int) -> bool:
+        return math.isnan(self.decode(bits)) and not bits & self.quiet_bit
+
     def decode(self, bits: int) -> float:
         magnitude, sign = bits & self.sign - 1, -1.0 if bits & self.sign else 1.0
+        if magnitude == self.overflow and not self.finite:
+            return sign * math.inf
         if magnitude >= self.overflow:
-            return math.copysign(math.nan if self.finite or magnitude > self.overflow else math.inf, sign)
+            return math.copysign(self._nan(magnitude - self.overflow), sign)
         exponent, fraction = divmod(magnitude, 1 << self.fraction_bits)
         significand = fraction + (bool(exponent) << self.fraction_bits)
         return sign * math.ldexp(significand, max(exponent, 1) - 1 + self.least_exponent - self.fraction_bits)
@@ -38,8 +56,10 @@ class Format(NamedTuple):
         """Rounds to nearest, ties to even, unless told otherwise."""
         is_float = isinstance(value, float)
         sign = self.sign if (math.copysign(1, value) < 0 if is_float else value < 0) else 0
-        if is_float and not math.isfinite(value):
-            return sign | self.overflow | (math.isnan(value) << self.fraction_bits - 1)
+        if is_float and math.isinf(value):
+            return sign | self.overflow
+        if is_float and math.isnan(value):
+            return sign | self.overflow | self._payload(float(value))
         top, bottom = map(abs, value.as_integer_ratio())
         if top == 0:
             return sign
@@ -57,6 +77,15 @@ class Format(NamedTuple):
 
     def rounded(self, value: float | Fraction, toward_zero: bool = False) -> float:
         return self.decode(self.encode(value, toward_zero))
+
+    def _nan(self, payload: int) -> float:
+        """A quiet one. As in hardware, a payload keeps its place at the top of the fraction."""
+        bits = DOUBLE.overflow | DOUBLE.quiet_bit | payload << DOUBLE.fraction_bits - self.fraction_bits
+        return float(struct.unpack(">d", bits.to_bytes(8))[0])
+
+    def _payload(self, nan: float) -> int:
+        fraction = int.from_bytes(struct.pack(">d", nan)) % (1 << DOUBLE.fraction_bits)
+        return fraction >> DOUBLE.fraction_bits - self.fraction_bits
 
 
 HALF, SINGLE, DOUBLE = Format(5, 10), Format(8, 23), Format(11, 52)

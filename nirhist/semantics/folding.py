@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from nirhist.errors import UnreadableError
 from nirhist.model import Opcode
+from nirhist.semantics.caveats import Caveat, collected_in, report
 from nirhist.semantics.compiler import compiled
-from nirhist.semantics.helpers import TRANSCENDENTAL
+from nirhist.semantics.floats import IEEE
+from nirhist.semantics.helpers import MESA_HELPERS, TRANSCENDENTAL, Helper
 from nirhist.semantics.operands import Aggregate, Operand, constant, variable
 from nirhist.semantics.scalars import TYPEDEFS, UNSIGNED, Scalar, UndefinedError
 from nirhist.semantics.values import SIZES, family_and_size, from_bits, label, sized, to_bits
@@ -38,7 +41,7 @@ def obstacle(opcode: Opcode) -> str | None:
 
 
 class Folder:
-    def __init__(self, opcode: Opcode, bit_size: int) -> None:
+    def __init__(self, opcode: Opcode, bit_size: int, helpers: Mapping[str, Helper] = MESA_HELPERS) -> None:
         if not opcode.const_expr:
             raise UnreadableError("it has no folding expression at that revision")
         if len(opcode.input_sizes) != len(opcode.input_types) or not all(
@@ -49,11 +52,16 @@ class Folder:
         self.input_types = [sized(name, bit_size) for name in opcode.input_types]
         self.undefined: str | None = None
         """Why the last result that was undefined was so."""
-        self._variables: dict[str, Operand | Aggregate] = {"bit_size": constant(UNSIGNED, bit_size)}
+        self.caveats: list[Caveat] = []
+        """Those of the last result."""
+        self._variables: dict[str, Operand | Aggregate] = {
+            "bit_size": constant(UNSIGNED, bit_size),
+            "dest_type": constant(self.output_type, 0),
+        }
         operands = enumerate(zip(self.input_types, opcode.input_sizes, strict=True))
         self._inputs = [self._declare(f"src{number}", *operand) for number, operand in operands]
         self._outputs = self._declare("dst", self.output_type, opcode.output_size)[: opcode.output_size or 1]
-        self._run = compiled(self._statements(opcode.const_expr, opcode.output_size), self._variables)
+        self._run = compiled(self._statements(opcode.const_expr, opcode.output_size), self._variables, helpers)
 
     def _declare(self, name: str, type_: Scalar, size: int) -> list[Operand]:
         cells = [variable(TYPEDEFS[f"{label(type_)}_t"], name) for _ in (_COMPONENTS if size else "x")]
@@ -67,15 +75,25 @@ class Folder:
             code = code.replace("{{", "{").replace("}}", "}")
         # C cannot pass a type to a function, so a macro that takes one is given a value of it.
         type_name = f"{label(self.output_type)}_t"
-        code = re.sub(r"\{dest_type\}(?=\s*,)", f"({type_name})0", code).replace("{dest_type}", type_name)
+        code = re.sub(r"\{dest_type\}(?=\s*,)", "dest_type", code).replace("{dest_type}", type_name)
         targets = " = ".join(f"dst.{name}" for name in _COMPONENTS[:output_size]) or "dst"
         return code if "dst" in code else f"{targets} = {code}"
 
     def fold(self, inputs: Sequence[Sequence[int]]) -> list[int | None]:
         """Raw bits in and out. An input of no fixed size has one component here."""
+        self.caveats = []
+        with collected_in(self.caveats):
+            self._bind(inputs)
+            return self._result()
+
+    def _bind(self, inputs: Sequence[Sequence[int]]) -> None:
         for cells, type_, components in zip(self._inputs, self.input_types, inputs, strict=True):
             for cell, bits in zip(cells, components, strict=False):
+                if type_.family == "float" and IEEE[type_.bits].is_signalling(bits):
+                    report(Caveat.SIGNALLING_NAN)
                 cell.set(from_bits(type_, bits))
+
+    def _result(self) -> list[int | None]:
         for cell in self._outputs:
             cell.set(None)
         try:
@@ -87,13 +105,16 @@ class Folder:
 
     def _stored(self, cell: Operand) -> int | None:
         try:
-            return to_bits(self.output_type, cell.get())
+            number = cell.get()
         except UndefinedError as error:
             self.undefined = str(error)
             return None
+        if math.isnan(number):
+            report(Caveat.NAN_BITS)
+        return to_bits(self.output_type, number)
 
 
-def intended(opcode: Opcode, type_: Scalar, inputs: Sequence[Sequence[int]]) -> int | None:
+def saturated(opcode: Opcode, type_: Scalar, inputs: Sequence[Sequence[int]]) -> int | None:
     """What saturating arithmetic is meant to give, whatever its expression does."""
     found = re.fullmatch(r"([iu])(add|sub)_sat", opcode.name)
     if not found or len(inputs) != 2 or opcode.output_size:

@@ -8,9 +8,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
-from nirhist.semantics import floats
+from nirhist.semantics import floats, narrowing
+from nirhist.semantics.caveats import Caveat, report
 from nirhist.semantics.floats import BFLOAT, E4M3FN, E5M2, HALF, IEEE, SINGLE
 from nirhist.semantics.operands import Operand, constant
 from nirhist.semantics.scalars import (
@@ -139,13 +141,21 @@ def _scaled_halves(low_most: int, high_most: int) -> Callable[[int], int]:
     )
 
 
-def _to_small(format_: floats.Format, nan: int, saturate: bool) -> Callable[[float], int]:
+def _bits_of(format_: floats.Format, toward_zero: bool = False) -> Callable[[float], int]:
     def compute(x: float) -> int:
-        largest = format_.decode(format_.overflow - 1)
-        bits = format_.encode(_clamped(x, -largest, largest) if saturate else x)
-        return nan if math.isnan(x) or math.isnan(format_.decode(bits)) else bits
+        if math.isnan(x):
+            report(Caveat.NAN_BITS)
+        return format_.encode(x, toward_zero)
 
     return compute
+
+
+def _to_float8(convert: Callable[[floats.Format, bool, float], int]) -> dict[str, Helper]:
+    return {
+        f"_mesa_float_to_{name}{suffix}": _function(U8, [FLOAT], partial(convert, format_, saturate))
+        for name, format_ in (("e4m3fn", E4M3FN), ("e5m2", E5M2))
+        for suffix, saturate in (("", False), ("_sat", True))
+    }
 
 
 def _masked_differences(reference: int, source: int, total: int) -> int:
@@ -156,13 +166,20 @@ def _masked_differences(reference: int, source: int, total: int) -> int:
 def _overflows(sign: int) -> Helper:
     def call(like: Operand, *arguments: Operand) -> Operand:
         type_ = like.type
-        return _function(BOOL, [type_] * 2, lambda a, b: type_.wrapped(a + sign * b) != a + sign * b)(*arguments)
+
+        def compute(a: int, b: int) -> bool:
+            overflows = not type_.least <= a + sign * b <= type_.most
+            if overflows and type_.bits == 1:
+                report(Caveat.ONE_BIT_OVERFLOW)
+            return overflows
+
+        return _function(BOOL, [type_] * 2, compute)(*arguments)
 
     return call
 
 
 def _is_normal(x: Operand) -> Operand:
-    least = math.ldexp(1, IEEE[common(x.type, FLOAT).bits].least_exponent)
+    least = IEEE[common(x.type, FLOAT).bits].least_normal
     return Operand(INT, lambda: int(least <= abs(x.get()) < math.inf))
 
 
@@ -234,16 +251,16 @@ def _rounding_down(compute: Callable[[float, float], tuple[float, float, float]]
     return _function(DOUBLE, [DOUBLE] * 2, lambda a, b: _fused(floats.DOUBLE, True)(*compute(a, b)))
 
 
-_TO_HALF = _function(U16, [FLOAT], HALF.encode)
-_TO_HALF_DOWN = _function(U16, [FLOAT], lambda x: HALF.encode(x, toward_zero=True))
+_TO_HALF = _function(U16, [FLOAT], _bits_of(HALF))
+_TO_HALF_DOWN = _function(U16, [FLOAT], _bits_of(HALF, toward_zero=True))
 _OFF = _function(BOOL, [UNSIGNED] * 2, lambda *_: 0)
 
-HELPERS: dict[str, Helper] = {
+IDEAL_HELPERS: dict[str, Helper] = {
     **_c_library(DOUBLE, ""),
     **_c_library(FLOAT, "f"),
     **_normalised("s", True),
     **_normalised("u", False),
-    "abs": _function(INT, [INT], abs),
+    "abs": _function(INT, [INT], lambda x: INT.computed(abs(x))),
     "frexp": _frexp,
     "isnan": _generic(1, math.isnan, INT),
     "isinf": _generic(1, math.isinf, INT),
@@ -253,9 +270,9 @@ HELPERS: dict[str, Helper] = {
     "MAX2": _generic(2, lambda a, b: a if a > b else b),
     "CLAMP": _generic(3, _clamped),
     "SATURATE": _generic(1, lambda x: _clamped(x, 0.0, 1.0)),
-    "fui": _function(UNSIGNED, [FLOAT], SINGLE.encode),
+    "fui": _function(UNSIGNED, [FLOAT], _bits_of(SINGLE)),
     "uif": _function(FLOAT, [UNSIGNED], SINGLE.decode),
-    "dui": _function(UINT64, [DOUBLE], floats.DOUBLE.encode),
+    "dui": _function(UINT64, [DOUBLE], _bits_of(floats.DOUBLE)),
     "uid": _function(DOUBLE, [UINT64], floats.DOUBLE.decode),
     "u_intN_max": _function(INT64, [UNSIGNED], lambda bits: _most(bits, True)),
     "u_intN_min": _function(INT64, [UNSIGNED], lambda bits: ~_most(bits, True)),
@@ -275,8 +292,8 @@ HELPERS: dict[str, Helper] = {
     "_mesa_float_to_half": _TO_HALF,
     "_mesa_float_to_float16_rtne": _TO_HALF,
     "_mesa_float_to_float16_rtz": _TO_HALF_DOWN,
-    "_mesa_double_to_float16_rtne": _function(U16, [DOUBLE], HALF.encode),
-    "_mesa_double_to_float16_rtz": _function(U16, [DOUBLE], lambda x: HALF.encode(x, toward_zero=True)),
+    "_mesa_double_to_float16_rtne": _function(U16, [DOUBLE], _bits_of(HALF)),
+    "_mesa_double_to_float16_rtz": _function(U16, [DOUBLE], _bits_of(HALF, toward_zero=True)),
     "_mesa_double_to_float_rtz": _function(FLOAT, [DOUBLE], lambda x: SINGLE.rounded(x, toward_zero=True)),
     "_mesa_double_add_rtz": _rounding_down(lambda a, b: (a, 1.0, b)),
     "_mesa_double_sub_rtz": _rounding_down(lambda a, b: (a, 1.0, -b)),
@@ -284,13 +301,10 @@ HELPERS: dict[str, Helper] = {
     "_mesa_double_fma_rtz": _function(DOUBLE, [DOUBLE] * 3, _fused(floats.DOUBLE, True)),
     "_mesa_float_fma_rtz": _function(FLOAT, [FLOAT] * 3, _fused(SINGLE, True)),
     "_mesa_bfloat16_bits_to_float": _function(FLOAT, [U16], BFLOAT.decode),
-    "_mesa_float_to_bfloat16_bits_rte": _function(U16, [FLOAT], BFLOAT.encode),
+    "_mesa_float_to_bfloat16_bits_rte": _function(U16, [FLOAT], _bits_of(BFLOAT)),
     "_mesa_e4m3fn_to_float": _function(FLOAT, [U8], E4M3FN.decode),
     "_mesa_e5m2_to_float": _function(FLOAT, [U8], E5M2.decode),
-    "_mesa_float_to_e4m3fn": _function(U8, [FLOAT], _to_small(E4M3FN, 0xFF, False)),
-    "_mesa_float_to_e4m3fn_sat": _function(U8, [FLOAT], _to_small(E4M3FN, 0xFF, True)),
-    "_mesa_float_to_e5m2": _function(U8, [FLOAT], _to_small(E5M2, 0xFE, False)),
-    "_mesa_float_to_e5m2_sat": _function(U8, [FLOAT], _to_small(E5M2, 0xFE, True)),
+    **_to_float8(narrowing.to_float8),
     "_mesa_signed_to_signed": _function(
         INT, [INT, UNSIGNED], lambda x, n: _clamped(x, ~_most(n, True), _most(n, True))
     ),
@@ -301,4 +315,11 @@ HELPERS: dict[str, Helper] = {
     "unpack_half_1x16_flush_to_zero": lambda bits: _unpack_half(bits, CONSTANTS["true"]),
     "pack_2x16_to_unorm_2x10": _function(UNSIGNED, [UNSIGNED], _scaled_halves(1023, 1023)),
     "pack_2x16_to_unorm_10_2": _function(UNSIGNED, [UNSIGNED], _scaled_halves(1023, 3)),
+    "pack_32_to_r11g11b10_v3d": _function(UNSIGNED, [UNSIGNED] * 2, narrowing.halves_to_r11g11b10),
+}
+
+MESA_HELPERS: dict[str, Helper] = {
+    **IDEAL_HELPERS,
+    **_to_float8(narrowing.to_float8_in_mesa),
+    "_mesa_double_to_float16_rtne": _function(U16, [DOUBLE], narrowing.double_to_half_in_mesa),
 }

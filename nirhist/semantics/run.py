@@ -99,19 +99,32 @@ def _sources(request: Request, types: Sequence[Scalar], sizes: Sequence[int]) ->
 
 
 def _fold(opcode: Opcode, request: Request, notes: list[str]) -> tuple[Scalar, Result, Result]:
-    from nirhist.semantics.folding import Folder, bit_sizes, intended, is_transcendental
+    """The type, Mesa's result and the intended one."""
+    from nirhist.semantics.folding import Folder, bit_sizes, is_transcendental, saturated
+    from nirhist.semantics.helpers import IDEAL_HELPERS
 
     with _expecting(opcode, summary(opcode)):
         if request.indices or request.memory:
             raise InputError("an opcode has no indices and no memory")
-        folder = Folder(opcode, _bit_size(request.bits, bit_sizes(opcode)))
+        size = _bit_size(request.bits, bit_sizes(opcode))
+        folder, ideal = Folder(opcode, size), Folder(opcode, size, IDEAL_HELPERS)
         sources = _sources(request, folder.input_types, opcode.input_sizes)
         lanes = [_per_component(opcode, lane) for lane in zip(*sources, strict=True)] if sources else [[[]]]
-    result: Result = [[bits for inputs in lane for bits in folder.fold(inputs)] for lane in lanes]
-    meant = [[intended(opcode, folder.output_type, inputs) for inputs in lane] for lane in lanes]
-    notes += [f"Undefined in C: {folder.undefined}."] * bool(folder.undefined)
-    notes += ["The last bits depend on the C library."] * is_transcendental(opcode)
-    return folder.output_type, result, result if meant[0][0] is None else meant
+    result: Result = [[] for _ in lanes]
+    meant: Result = [[] for _ in lanes]
+    for number, lane in enumerate(lanes):
+        for inputs in lane:
+            folded, exact = folder.fold(inputs), saturated(opcode, folder.output_type, inputs)
+            result[number] += folded
+            meant[number] += ideal.fold(inputs) if exact is None else [exact]
+            if exact is not None and folded[0] not in (exact, None):
+                notes.append("Mesa's folding expression does not saturate as intended.")
+            notes += [caveat.value for caveat in folder.caveats]
+    if folder.undefined:
+        notes.append(f"Undefined in C: {folder.undefined}.")
+    if is_transcendental(opcode):
+        notes.append("The last bits depend on the C library.")
+    return folder.output_type, result, meant
 
 
 def _per_component(opcode: Opcode, sources: Sequence[list[int]]) -> list[list[list[int]]]:

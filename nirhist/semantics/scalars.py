@@ -1,4 +1,4 @@
-"""C's arithmetic types and operators, as on a 64-bit Linux. Signed overflow wraps."""
+"""C's arithmetic types and operators, as on a 64-bit Linux. Signed overflow wraps, and is reported."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from nirhist.errors import UnreadableError
+from nirhist.semantics.caveats import Caveat, report
 from nirhist.semantics.floats import SINGLE
 
 Number = Any
@@ -35,6 +36,12 @@ class Scalar(NamedTuple):
     def wrapped(self, number: int) -> int:
         least = self.least
         return (number - least & (1 << self.bits) - 1) + least
+
+    def computed(self, exact: Number) -> Number:
+        """The result of arithmetic in this type. Unlike a conversion, it is not meant to overflow."""
+        if self.family == "int" and not self.least <= exact <= self.most:
+            report(Caveat.SIGNED_OVERFLOW)
+        return self.converted(exact)
 
     def converted(self, number: Number) -> Number:
         if self.family == "bool":
@@ -120,7 +127,7 @@ def operation(symbol: str, left: Scalar, right: Scalar) -> tuple[Scalar, Callabl
     if symbol in ("/", "%"):
         return type_, lambda a, b: _quotient_and_rest(type_, convert(a), convert(b))[symbol == "%"]
     exact = {**_EXACT, **_BITWISE}[symbol]
-    return type_, lambda a, b: convert(exact(a, b))
+    return type_, lambda a, b: type_.computed(exact(convert(a), convert(b)))
 
 
 def divided(a: float, b: float) -> float:

@@ -9,6 +9,7 @@ from itertools import chain, islice, product
 
 from nirhist.errors import UnreadableError
 from nirhist.model import Event, Opcode, Witness
+from nirhist.semantics.caveats import Caveat
 from nirhist.semantics.floats import IEEE
 from nirhist.semantics.folding import Folder, bit_sizes
 from nirhist.semantics.scalars import Scalar
@@ -64,6 +65,8 @@ def _witness(
     arguments = (",".join(shown(t, bits) for bits in parts) for t, parts in zip(new.input_types, inputs, strict=True))
     call = f"{size}-bit " * bool(bit_sizes(opcode)) + f"{opcode.name}({', '.join(arguments)})"
     summary = f"{call}: {_readable(old, was)}, then {_readable(new, now)}"
+    if Caveat.SIGNED_OVERFLOW in old.caveats + new.caveats:
+        summary += ", if signed overflow wraps"
     return Witness(summary, True, size, tuple(map(tuple, inputs)), tuple(was), tuple(now))
 
 
