@@ -1,48 +1,35 @@
-"""C statements, parsed by pycparser and turned into Python closures. No native code is run."""
+"""C statements, parsed by tree-sitter and turned into Python closures. No native code is run."""
 
 from __future__ import annotations
 
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING
 
-from pycparser import c_ast, c_parser
-
-from nirhist.csource.tokens import strip_comments
+from nirhist.csource.parsing import text_of, walk
 from nirhist.errors import UnreadableError
 from nirhist.semantics import scalars
 from nirhist.semantics.helpers import CONSTANTS, Helper
 from nirhist.semantics.operands import Aggregate, Operand, constant, overlay, scalar, variable
 from nirhist.semantics.scalars import INT, UINT64, Number, Scalar, UndefinedError
+from nirhist.semantics.syntax import not_modelled, parsed, part
 
-MAX_CHARACTERS = 20_000
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 MAX_LOOP_STEPS = 1_000_000
 """Each turn of a loop costs the size of its body."""
 MAX_ARRAY_LENGTH = 256
 
-Node = Any
 Step = Callable[[], object]
 """Runs a statement. Gives `break` or `continue` if it met one."""
-
-_PRELUDE = "".join(f"typedef int {name};" for name in scalars.TYPEDEFS)
-
-
-@lru_cache(maxsize=64)
-def _parsed(code: str) -> Node:
-    if len(code) > MAX_CHARACTERS:
-        raise UnreadableError(f"it is longer than {MAX_CHARACTERS:,} characters")
-    try:
-        return c_parser.CParser().parse(f"{_PRELUDE} void f(void) {{ {strip_comments(code)}\n;}}").ext[-1].body
-    except (c_parser.ParseError, AssertionError, AttributeError, IndexError, ValueError) as error:
-        raise UnreadableError(f"it does not parse as C ({str(error).rpartition(': ')[2] or 'unbalanced'})") from None
 
 
 def compiled(code: str, variables: Mapping[str, Operand | Aggregate], helpers: Mapping[str, Helper]) -> Step:
     """A function that runs the statements on these variables."""
     compiler = _Compiler(variables, helpers)
     try:
-        body = compiler.statement(_parsed(code))
+        body = compiler.statement(parsed(code))
     except RecursionError:
         raise UnreadableError("it is nested too deeply") from None
 
@@ -56,53 +43,50 @@ def compiled(code: str, variables: Mapping[str, Operand | Aggregate], helpers: M
     return run
 
 
-def _size(node: Node) -> int:
-    return 1 + sum(map(_size, node))
-
-
 class _Compiler:
     def __init__(self, variables: Mapping[str, Operand | Aggregate], helpers: Mapping[str, Helper]) -> None:
         self.helpers = helpers
         self.scope: ChainMap[str, Operand | Aggregate] = ChainMap({}, dict(variables), dict(CONSTANTS))
         self.steps_left = MAX_LOOP_STEPS
 
-    def statement(self, node: Node) -> Step:
-        match node:
-            case None | c_ast.EmptyStatement():
-                return lambda: None
-            case c_ast.Compound():
+    def statement(self, node: Node | None) -> Step:
+        if node is None:
+            return lambda: None
+        match node.type:
+            case "compound_statement":
                 self.scope = self.scope.new_child()
-                block = self._sequence(node.block_items or [])
+                block = _sequence([self.statement(child) for child in node.named_children])
                 self.scope = self.scope.parents
                 return block
-            case c_ast.DeclList():
-                return self._sequence(node.decls)
-            case c_ast.Decl():
-                return self._declaration(node)
-            case c_ast.If():
-                test, then, otherwise = (self.value(node.cond).get, *map(self.statement, (node.iftrue, node.iffalse)))
+            case "expression_statement" | "else_clause":
+                return self.statement(node.named_children[0] if node.named_children else None)
+            case "declaration":
+                declarators = node.children_by_field_name("declarator")
+                return _sequence([self._declaration(part(node, "type"), declarator) for declarator in declarators])
+            case "if_statement":
+                test, then = self.value(part(node, "condition")).get, self.statement(part(node, "consequence"))
+                otherwise = self.statement(node.child_by_field_name("alternative"))
                 return lambda: then() if test() else otherwise()
-            case c_ast.For() | c_ast.While() | c_ast.DoWhile():
+            case "for_statement" | "while_statement" | "do_statement":
                 return self._loop(node)
-            case c_ast.Break() | c_ast.Continue():
-                signal = type(node).__name__.lower()
+            case "break_statement" | "continue_statement":
+                signal = node.type.removesuffix("_statement")
                 return lambda: signal
         return self.value(node).get
 
-    def _sequence(self, nodes: list[Node]) -> Step:
-        steps = [self.statement(node) for node in nodes]
-        return lambda: next((signal for step in steps if isinstance(signal := step(), str)), None)
-
     def _loop(self, node: Node) -> Step:
         self.scope = self.scope.new_child()
-        start, advance, body = (self.statement(getattr(node, part, None)) for part in ("init", "next", "stmt"))
-        test = self.value(node.cond).get if node.cond else lambda: 1
+        start, advance, body = (
+            self.statement(node.child_by_field_name(field)) for field in ("initializer", "update", "body")
+        )
+        condition = node.child_by_field_name("condition")
+        test = self.value(condition).get if condition else lambda: 1
         self.scope = self.scope.parents
-        cost = _size(node)
+        cost = len(list(walk(node)))
 
         def run() -> None:
             start()
-            going = isinstance(node, c_ast.DoWhile) or test()
+            going = node.type == "do_statement" or test()
             while going and body() != "break":
                 self.steps_left -= cost
                 if self.steps_left < 0:
@@ -112,26 +96,21 @@ class _Compiler:
 
         return run
 
-    def _type(self, node: Node) -> Scalar:
-        while isinstance(node, c_ast.Typename | c_ast.TypeDecl):
-            node = node.type
-        if not isinstance(node, c_ast.IdentifierType):
-            raise UnreadableError(f"a type that is a {type(node).__name__} is not modelled")
-        return scalars.named(node.names)
-
-    def _declaration(self, node: Node) -> Step:
-        values = node.init.exprs if isinstance(node.init, c_ast.InitList) else [node.init] * bool(node.init)
-        if isinstance(node.type, c_ast.ArrayDecl):
-            length = self.value(node.type.dim).get() if isinstance(node.type.dim, c_ast.Constant) else len(values)
-            if not isinstance(length, int) or not 0 < length <= MAX_ARRAY_LENGTH:
-                raise UnreadableError(f"an array has to have 1 to {MAX_ARRAY_LENGTH} items")
-            self.scope[node.name] = cells = [variable(self._type(node.type.type), node.name) for _ in range(length)]
-        elif isinstance(getattr(node.type, "type", None), c_ast.Union) and not values:
-            self.scope[node.name] = dict(self._members(node.type.type, [0], 0))
+    def _declaration(self, specifier: Node, declarator: Node) -> Step:
+        values = []
+        if declarator.type == "init_declarator":
+            initial, declarator = part(declarator, "value"), part(declarator, "declarator")
+            values = initial.named_children if initial.type == "initializer_list" else [initial]
+        if declarator.type == "array_declarator":
+            name, length = _name(part(declarator, "declarator")), self._length(declarator, len(values))
+            self.scope[name] = cells = [variable(_type(specifier), name) for _ in range(length)]
+        elif specifier.type == "union_specifier" and not values:
+            self.scope[_name(declarator)] = dict(_members(specifier, [0]))
             cells = []
         else:
-            cells = [variable(self._type(node.type), node.name)]
-            self.scope[node.name] = cells[0]
+            name = _name(declarator)
+            cells = [variable(_type(specifier), name)]
+            self.scope[name] = cells[0]
         getters = [self.value(value).get for value in values]
         getters += [lambda: 0 if values else None] * len(cells)
 
@@ -141,76 +120,72 @@ class _Compiler:
 
         return run
 
-    def _members(self, node: Node, storage: list[int], offset: int) -> Iterator[tuple[str, Operand]]:
-        for member in node.decls or ():
-            if isinstance(member.type, c_ast.Struct) and isinstance(node, c_ast.Union):
-                yield from self._members(member.type, storage, offset)
-                continue
-            type_ = self._type(member.type)
-            if type_.family == "float":
-                raise UnreadableError("a union with floating-point members is not modelled")
-            offset += -offset % type_.bits
-            yield member.name, overlay(storage, offset, type_)
-            offset += type_.bits * isinstance(node, c_ast.Struct)
+    def _length(self, array: Node, initial_values: int) -> int:
+        size = array.child_by_field_name("size")
+        length = self.value(size).get() if size and size.type == "number_literal" else initial_values
+        if not isinstance(length, int) or not 0 < length <= MAX_ARRAY_LENGTH:
+            raise UnreadableError(f"an array has to have 1 to {MAX_ARRAY_LENGTH} items")
+        return length
 
     def value(self, node: Node) -> Operand:
         return scalar(self._operand(node))
 
+    def _values(self, node: Node, *fields: str) -> list[Operand]:
+        return [self.value(part(node, field)) for field in fields]
+
     def _operand(self, node: Node) -> Operand | Aggregate:
-        match node:
-            case c_ast.ID() if node.name in self.scope:
-                return self.scope[node.name]
-            case c_ast.ID():
-                raise UnreadableError(f"the name {node.name} is not modelled")
-            case c_ast.Constant():
-                return constant(*scalars.literal(node.value))
-            case c_ast.Cast():
-                return _cast(self._type(node.to_type), self.value(node.expr))
-            case c_ast.StructRef():
-                members = self._operand(node.name)
-                if isinstance(members, dict) and node.field.name in members:
-                    return members[node.field.name]
-            case c_ast.ArrayRef():
-                items, position = self._operand(node.name), self.value(node.subscript)
+        symbol = text_of(node.child_by_field_name("operator"))
+        match node.type:
+            case "identifier" | "true" | "false":
+                if text_of(node) not in self.scope:
+                    raise UnreadableError(f"the name {text_of(node)} is not modelled")
+                return self.scope[text_of(node)]
+            case "number_literal":
+                return _number(text_of(node))
+            case "parenthesized_expression" if node.named_children[0].type != "compound_statement":
+                return self._operand(node.named_children[0])
+            case "comma_expression" if text_of(part(node, "left")) == "0":  # how `(a)` is parsed
+                return self._operand(part(node, "right"))
+            case "comma_expression":
+                return _after(*self._values(node, "left", "right"))
+            case "cast_expression":
+                return _cast(_type(part(node, "type")), self.value(part(node, "value")))
+            case "sizeof_expression":
+                named = node.child_by_field_name("type")
+                type_ = _type(named) if named else self.value(part(node, "value")).type
+                return constant(UINT64, type_.bits // 8)
+            case "field_expression":
+                members, field = self._operand(part(node, "argument")), text_of(part(node, "field"))
+                if isinstance(members, dict) and field in members:
+                    return members[field]
+            case "subscript_expression":
+                items, position = self._operand(part(node, "argument")), self.value(part(node, "index"))
                 if isinstance(items, list) and position.type.family != "float":
                     return _item(items, position)
-            case c_ast.UnaryOp():
-                return self._unary(node)
-            case c_ast.BinaryOp():
-                return _binary(node.op, self.value(node.left), self.value(node.right))
-            case c_ast.TernaryOp():
-                return _choice(*map(self.value, (node.cond, node.iftrue, node.iffalse)))
-            case c_ast.Assignment():
-                target, source = self.value(node.lvalue), self.value(node.rvalue)
-                return _assignment(target, source if node.op == "=" else _binary(node.op[:-1], target, source))
-            case c_ast.ExprList():
-                parts = [self.value(part) for part in node.exprs]
-                return Operand(parts[-1].type, lambda: [part.get() for part in parts][-1])
-            case c_ast.FuncCall() if isinstance(node.name, c_ast.ID):
-                return self._call(node.name.name, node.args.exprs if node.args else [])
-        raise UnreadableError(f"this {type(node).__name__} is not modelled")
+            case "unary_expression":
+                return _unary(symbol, self.value(part(node, "argument")))
+            case "update_expression":
+                return _stepped(symbol, self.value(part(node, "argument")), is_prefix=not node.children[0].is_named)
+            case "binary_expression":
+                return _binary(symbol, *self._values(node, "left", "right"))
+            case "conditional_expression":
+                return _choice(*self._values(node, "condition", "consequence", "alternative"))
+            case "assignment_expression":
+                target, source = self._values(node, "left", "right")
+                return _assignment(target, source if symbol == "=" else _binary(symbol[:-1], target, source))
+            case "call_expression":
+                return self._call(_name(part(node, "function")), part(node, "arguments").named_children)
+        raise not_modelled(node)
 
-    def _unary(self, node: Node) -> Operand:
-        if node.op == "sizeof":
-            type_ = self._type(node.expr) if isinstance(node.expr, c_ast.Typename) else self.value(node.expr).type
-            return constant(UINT64, type_.bits // 8)
-        inner = self.value(node.expr)
-        if node.op in ("++", "--", "p++", "p--"):
-            stepped = _assignment(inner, _binary(node.op[-1], inner, constant(INT, 1)))
-            return Operand(inner.type, lambda: (inner.get(), stepped.get())[0]) if node.op[0] == "p" else stepped
-        if node.op == "-":
-            type_ = scalars.promoted(inner.type)
-            return Operand(type_, lambda: type_.computed(-inner.get()))
-        same_as = {"+": ("*", 1), "~": ("^", -1), "!": ("==", 0)}.get(node.op)
-        if same_as is None:
-            raise UnreadableError("pointers are not modelled")
-        return _binary(same_as[0], inner, constant(INT, same_as[1]))
+    def _argument(self, node: Node) -> Operand | Aggregate:
+        """A helper that writes through a pointer is handed the variable."""
+        is_address = node.type == "pointer_expression" and text_of(part(node, "operator")) == "&"
+        return self._operand(part(node, "argument") if is_address else node)
 
     def _call(self, name: str, nodes: list[Node]) -> Operand:
         if name not in self.helpers:
             raise UnreadableError(f"the helper {name} is not modelled")
-        # A helper that writes through a pointer is handed the variable.
-        arguments = [self._operand(n.expr if isinstance(n, c_ast.UnaryOp) and n.op == "&" else n) for n in nodes]
+        arguments = [self._argument(node) for node in nodes]
         takes_arrays = name.endswith("arr")
         try:
             if any(isinstance(argument, list if takes_arrays else Operand) is False for argument in arguments):
@@ -218,6 +193,78 @@ class _Compiler:
             return self.helpers[name](*arguments)
         except (TypeError, ValueError):
             raise UnreadableError(f"the helper {name} is not modelled with these arguments") from None
+
+
+def _name(node: Node) -> str:
+    if node.type not in ("identifier", "field_identifier"):
+        raise not_modelled(node)
+    return text_of(node)
+
+
+def _type(node: Node) -> Scalar:
+    return scalars.named([word for word in text_of(node).split() if word not in ("const", "volatile")])
+
+
+def _members(record: Node, storage: list[int]) -> Iterator[tuple[str, Operand]]:
+    """Those of a union, or of a nameless struct within one."""
+    is_union = record.type == "union_specifier"
+    offset = 0
+    for member in part(record, "body").named_children:
+        specifier, declarators = part(member, "type"), member.children_by_field_name("declarator")
+        if is_union and specifier.type == "struct_specifier" and not declarators:
+            yield from _members(specifier, storage)
+        for declarator in declarators:
+            type_ = _type(specifier)
+            if type_.family == "float":
+                raise UnreadableError("a union with floating-point members is not modelled")
+            offset += -offset % type_.bits
+            yield _name(declarator), overlay(storage, offset, type_)
+            if not is_union:
+                offset += type_.bits
+
+
+def _sequence(steps: list[Step]) -> Step:
+    def run() -> str | None:
+        for step in steps:
+            if isinstance(signal := step(), str):
+                return signal
+        return None
+
+    return run
+
+
+def _number(text: str) -> Operand:
+    """tree-sitter takes a sign for part of the constant, where C has an operator."""
+    if text[0] in "+-":
+        return _unary(text[0], _number(text[1:]))
+    return constant(*scalars.literal(text))
+
+
+def _after(first: Operand, second: Operand) -> Operand:
+    def get() -> Number:
+        first.get()
+        return second.get()
+
+    return Operand(second.type, get)
+
+
+def _unary(symbol: str, inner: Operand) -> Operand:
+    if symbol == "-":
+        type_ = scalars.promoted(inner.type)
+        return Operand(type_, lambda: type_.computed(-inner.get()))
+    same_as, number = {"+": ("*", 1), "~": ("^", -1), "!": ("==", 0)}[symbol]
+    return _binary(same_as, inner, constant(INT, number))
+
+
+def _stepped(symbol: str, target: Operand, is_prefix: bool) -> Operand:
+    step = _assignment(target, _binary(symbol[0], target, constant(INT, 1)))
+
+    def get_then_step() -> Number:
+        before = target.get()
+        step.get()
+        return before
+
+    return step if is_prefix else Operand(target.type, get_then_step)
 
 
 def _cast(type_: Scalar, inner: Operand) -> Operand:

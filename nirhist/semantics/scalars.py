@@ -63,6 +63,10 @@ TYPEDEFS = {
     **{f"bool{bits}_t": BOOL for bits in (1, 8, 16, 32, 64)},
     **{"float16_t": FLOAT, "float32_t": FLOAT, "float64_t": DOUBLE, "bool": BOOL, "size_t": UINT64, "uint": UNSIGNED},
 }
+_INTEGER_WORDS = {"unsigned", "signed", "char", "short", "int", "long"}
+_OTHER_TYPES = {"float": FLOAT, "double": DOUBLE, "_Bool": BOOL, **TYPEDEFS}
+TYPE_WORDS = {"const", "volatile", *_INTEGER_WORDS, *_OTHER_TYPES}
+"""What the name of a type may start with."""
 COMPARISONS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -76,11 +80,9 @@ _BITWISE = {"&": operator.and_, "|": operator.or_, "^": operator.xor}
 
 
 def named(words: list[str]) -> Scalar:
-    if words[0] in TYPEDEFS:
-        return TYPEDEFS[words[0]]
-    if words in (["float"], ["double"], ["_Bool"]):
-        return {"float": FLOAT, "double": DOUBLE, "_Bool": BOOL}[words[0]]
-    if not set(words) <= {"unsigned", "signed", "char", "short", "int", "long"}:
+    if len(words) == 1 and words[0] in _OTHER_TYPES:
+        return _OTHER_TYPES[words[0]]
+    if not set(words) <= _INTEGER_WORDS:
         raise UnreadableError(f"the type `{' '.join(words)}` is not modelled")
     bits = 8 if "char" in words else 16 if "short" in words else 64 if "long" in words else 32
     return Scalar("uint" if "unsigned" in words else "int", bits)
