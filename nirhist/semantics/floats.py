@@ -49,7 +49,7 @@ class Format(NamedTuple):
         if magnitude >= self.overflow:
             return math.copysign(self._nan(magnitude - self.overflow), sign)
         exponent, fraction = divmod(magnitude, 1 << self.fraction_bits)
-        significand = fraction + (bool(exponent) << self.fraction_bits)
+        significand = fraction + (1 << self.fraction_bits) if exponent else fraction
         return sign * math.ldexp(significand, max(exponent, 1) - 1 + self.least_exponent - self.fraction_bits)
 
     def encode(self, value: float | Fraction, toward_zero: bool = False) -> int:
@@ -64,7 +64,8 @@ class Format(NamedTuple):
         if top == 0:
             return sign
         exponent = top.bit_length() - bottom.bit_length()
-        exponent -= (top << max(0, -exponent)) < (bottom << max(0, exponent))
+        if top << max(0, -exponent) < bottom << max(0, exponent):
+            exponent -= 1
         exponent = max(exponent, self.least_exponent)
         scale = self.fraction_bits - exponent
         top, bottom = top << max(0, scale), bottom << max(0, -scale)
@@ -73,7 +74,7 @@ class Format(NamedTuple):
             significand += 1
         # The hidden bit adds one to the exponent field, as does a carry out of the fraction.
         magnitude = (exponent - self.least_exponent << self.fraction_bits) + significand
-        return sign | min(magnitude, self.overflow - toward_zero)
+        return sign | min(magnitude, self.overflow - 1 if toward_zero else self.overflow)
 
     def rounded(self, value: float | Fraction, toward_zero: bool = False) -> float:
         return self.decode(self.encode(value, toward_zero))

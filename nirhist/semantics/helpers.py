@@ -121,7 +121,8 @@ def _most(bits: int, signed: bool) -> int:
 
 
 def _to_norm(x: float, bits: int, signed: bool) -> int:
-    return round(SINGLE.rounded(_clamped(x, -1.0 * signed, 1.0) * _most(bits, signed)))
+    least = -1.0 if signed else 0.0
+    return round(SINGLE.rounded(_clamped(x, least, 1.0) * _most(bits, signed)))
 
 
 def _half_to_norm(signed: bool) -> Callable[[int, int], int]:

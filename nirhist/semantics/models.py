@@ -91,8 +91,9 @@ def _permute_bytes(machine: Machine) -> Result:
         if selector < 8:
             return pair >> 8 * selector & 0xFF
         if selector < 12:
-            return 0xFF * (pair >> 16 * (selector - 8) + 15 & 1)
-        return 0xFF * (selector > 12)
+            is_negative = pair >> 16 * (selector - 8) + 15 & 1
+            return 0xFF if is_negative else 0
+        return 0xFF if selector > 12 else 0
 
     return [
         [int.from_bytes(bytes(byte(high << 32 | low, selector) for selector in selectors.to_bytes(4)))]
@@ -125,7 +126,8 @@ def _atomic(address_of: Callable[..., int], swap: bool) -> Callable[[Machine], R
         one_of(operation, ["cmpxchg"] if swap else _ATOMIC_OPERATIONS, "integer ATOMIC_OP for this intrinsic")
         result: Result = []
         for sources in machine.scalars():
-            address = address_of(machine, *sources[: -1 - swap]) % (1 << 64)
+            where = sources[:-2] if swap else sources[:-1]
+            address = address_of(machine, *where) % (1 << 64)
             if address not in machine.memory:
                 machine.notes.append(f"The word at {address:#x} starts as 0. Set it with --memory.")
             old = machine.memory.get(address, 0)
@@ -135,7 +137,8 @@ def _atomic(address_of: Callable[..., int], swap: bool) -> Callable[[Machine], R
                 new = _ATOMIC_OPERATIONS[operation](old, sources[-1], Scalar("int", machine.bits).wrapped)
             machine.memory[address] = new % (1 << machine.bits)
             result.append([old])
-        machine.notes.extend(["Lanes take their turns in order; hardware need not."] * (len(result) > 1))
+        if len(result) > 1:
+            machine.notes.append("Lanes take their turns in order; hardware need not.")
         return result
 
     return run
@@ -162,7 +165,7 @@ def _atomics() -> Iterator[tuple[str, Model]]:
     }
     for name, (address_of, widths, indices) in forms.items():
         for swap in (False, True):
-            all_widths = (*widths, *[0] * (1 + swap))
+            all_widths = (*widths, 0, 0) if swap else (*widths, 0)
             model = Model(
                 _atomic(address_of, swap),
                 "the comments in Mesa's nir_intrinsics.py, and LLVM's reference for atomicrmw",
@@ -172,7 +175,7 @@ def _atomics() -> Iterator[tuple[str, Model]]:
                 frozenset({"ACCESS", *indices}),
                 (32,) if address_of is in_words else (16, 32, 64),
             )
-            yield name.format("_swap" * swap), model
+            yield name.format("_swap" if swap else ""), model
 
 
 _LOWERING = "Mesa's own lowering in nir_lower_subgroups.c"

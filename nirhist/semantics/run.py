@@ -94,7 +94,8 @@ def _sources(request: Request, types: Sequence[Scalar], sizes: Sequence[int]) ->
     for number, (lanes, size) in enumerate(zip(sources, sizes, strict=True)):
         wanted = abs(size) or len(lanes[0])
         if any(len(lane) != wanted for lane in lanes):
-            raise InputError(f"src{number} has to have {wanted} component{'s' * (wanted > 1)}, with `,` between")
+            noun = "component" if wanted == 1 else "components"
+            raise InputError(f"src{number} has to have {wanted} {noun}, with `,` between")
     return broadcast(sources, "lanes")
 
 

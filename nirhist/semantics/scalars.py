@@ -126,8 +126,10 @@ def operation(symbol: str, left: Scalar, right: Scalar) -> tuple[Scalar, Callabl
         return type_, lambda a, b: convert(compute(convert(a), convert(b)))
     if symbol in ("<<", ">>"):
         return type_, lambda a, b: _shifted(type_, symbol, a, b)
-    if symbol in ("/", "%"):
-        return type_, lambda a, b: _quotient_and_rest(type_, convert(a), convert(b))[symbol == "%"]
+    if symbol == "/":
+        return type_, lambda a, b: _quotient_and_rest(type_, convert(a), convert(b))[0]
+    if symbol == "%":
+        return type_, lambda a, b: _quotient_and_rest(type_, convert(a), convert(b))[1]
     exact = {**_EXACT, **_BITWISE}[symbol]
     return type_, lambda a, b: type_.computed(exact(convert(a), convert(b)))
 

@@ -63,7 +63,9 @@ def _witness(
 ) -> Witness:
     (old, new), (was, now) = folders, results
     arguments = (",".join(shown(t, bits) for bits in parts) for t, parts in zip(new.input_types, inputs, strict=True))
-    call = f"{size}-bit " * bool(bit_sizes(opcode)) + f"{opcode.name}({', '.join(arguments)})"
+    call = f"{opcode.name}({', '.join(arguments)})"
+    if bit_sizes(opcode):
+        call = f"{size}-bit {call}"
     summary = f"{call}: {_readable(old, was)}, then {_readable(new, now)}"
     if Caveat.SIGNED_OVERFLOW in old.caveats + new.caveats:
         summary += ", if signed overflow wraps"
