@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from nirhist.patches.reading import Input
     from nirhist.patches.run import Effect
     from nirhist.port.run import Port
-    from nirhist.semantics.run import Evaluation
+    from nirhist.semantics.evaluation import Evaluation
     from nirhist.site.run import Site
 
 Path = str | os.PathLike[str]
@@ -153,7 +153,7 @@ class History:
     def show(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> list[Page]:
         """One page for each entry that the name or glob means."""
         from nirhist.history.pages import show
-        from nirhist.semantics.run import evaluability
+        from nirhist.semantics.evaluation import evaluability
 
         pages = show(self._workspace, name, at, _kind(kind))
         return [page if page.gone else page._replace(evaluation=evaluability(page.entry)) for page in pages]
@@ -261,7 +261,7 @@ class History:
     ) -> Evaluation:
         """Runs an operation as it was defined at a revision. An argument is a number, a vector, or text for `eval`."""
         from nirhist.history.pages import only_entry
-        from nirhist.semantics.run import Request, evaluate
+        from nirhist.semantics.evaluation import Request, evaluate
 
         settings = ({str(key): str(value) for key, value in given.items()} for given in (indices, memory))
         texts = [",".join(map(str, given)) if isinstance(given, list | tuple) else str(given) for given in arguments]

@@ -11,7 +11,7 @@ from nirhist.patches.partial import partial_events
 from nirhist.patches.reading import read_patches
 from nirhist.patches.recovery import recovered
 from nirhist.proof.prover import Prover
-from nirhist.semantics.folding import Folder
+from nirhist.semantics.constant_folder import Folder
 from nirhist.usage.pasting import is_stem
 from nirhist.usage.source import SourceFile
 from nirhist.usage.tally import Tally

@@ -10,8 +10,8 @@ from itertools import chain, islice, product
 from nirhist.errors import UnreadableError
 from nirhist.model import Event, Opcode, Witness
 from nirhist.semantics.caveats import Caveat
+from nirhist.semantics.constant_folder import Folder, bit_sizes
 from nirhist.semantics.floats import IEEE
-from nirhist.semantics.folding import Folder, bit_sizes
 from nirhist.semantics.scalars import Scalar
 from nirhist.semantics.values import shown, to_bits
 

@@ -41,7 +41,7 @@ class Request(NamedTuple):
 def evaluability(entry: Entry) -> str | None:
     """Whether `eval` can run it, in words."""
     if isinstance(entry, Opcode):
-        from nirhist.semantics.folding import is_transcendental, obstacle
+        from nirhist.semantics.constant_folder import is_transcendental, obstacle
 
         if problem := obstacle(entry):
             return f"no: {problem}"
@@ -101,7 +101,7 @@ def _sources(request: Request, types: Sequence[Scalar], sizes: Sequence[int]) ->
 
 def _fold(opcode: Opcode, request: Request, notes: list[str]) -> tuple[Scalar, Result, Result]:
     """The type, Mesa's result and the intended one."""
-    from nirhist.semantics.folding import Folder, bit_sizes, is_transcendental, saturated
+    from nirhist.semantics.constant_folder import Folder, bit_sizes, is_transcendental, saturated
     from nirhist.semantics.helpers import IDEAL_HELPERS
 
     with _expecting(opcode, summary(opcode)):
