@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -38,6 +39,17 @@ class Hunk(NamedTuple):
     context: list[str]
 
 
+def quoted(path: str) -> str:
+    """As git writes an unusual path in a diff."""
+    return '"' + re.sub(r'["\\\x00-\x1f]', lambda found: f"\\{ord(found[0]):03o}", path) + '"'
+
+
+def unquoted(path: str) -> str:
+    if not re.fullmatch(r'"(?:[^"\\]|\\[0-3][0-7]{2}|\\[abtnvfr"\\])*"', path):
+        return path
+    return os.fsdecode(codecs.decode(os.fsencode(path[1:-1]), "unicode_escape").encode("latin-1"))
+
+
 def parse_raw(output: str) -> list[FileChange]:
     """The regular files in the output of `--raw -z`."""
     return [
@@ -67,7 +79,12 @@ def contents_diff(files: Mapping[str, tuple[bytes, bytes]]) -> str:
         options = ("--no-index", "--no-prefix", "-U1", "--text")
         diff = as_text(run_git("diff", *options, "a", "b", cwd=folder, env=unconfigured).stdout)
     header = re.compile(r"^--- a/(\d+)\n\+\+\+ b/\1$", re.MULTILINE)
-    return header.sub(lambda found: "--- a/{0}\n+++ b/{0}".format(paths[int(found[1])]), diff)
+
+    def named(found: re.Match[str]) -> str:
+        path = paths[int(found[1])]
+        return f"--- {quoted('a/' + path)}\n+++ {quoted('b/' + path)}"
+
+    return header.sub(named, diff)
 
 
 def added_lines(repository: Repository, old: str, new: str) -> dict[str, set[int]]:
@@ -86,7 +103,8 @@ def _sections(diff: str) -> Iterator[tuple[str, list[str]]]:
     for section in ("\n" + diff).split("\ndiff --git ")[1:]:
         header, *hunks = section.split("\n@@ ")
         if hunks:
-            yield re.findall(r'^(?:---|\+\+\+) "?[ab]/([^\t"\n]*)', header, re.MULTILINE)[-1], hunks
+            name = re.findall(r'^(?:---|\+\+\+) ("?[ab]/[^\t\n]*)', header, re.MULTILINE)[-1]
+            yield unquoted(name)[2:], hunks
 
 
 def commit_diffs(repository: Repository, commits: Sequence[str]) -> dict[str, str]:
