@@ -11,6 +11,8 @@ import pytest
 from support import DRIVER, RENAME, SPLIT, brief, function, nirhist, raised
 
 from nirhist.demo.scaffold import INTRINSICS
+from nirhist.sources.diffs import added_lines, contents_diff, hunks_mentioning
+from nirhist.sources.git import Repository
 
 HELPER = 'def probe(name):\n    intrinsic("probe_" + name,\n              [1])\n\nprobe("a")'
 
@@ -37,6 +39,10 @@ def effects(repo, content, *args, **settings):
     return repo.json("patch", "-", *args, stdin=content, **settings)["patches"]
 
 
+def quote(text):
+    return textwrap.indent(text, "> ", bool)
+
+
 def facts(events):
     return [{key: event.get(key) for key in ("type", "old", "new", "fields", "entry")} for event in events]
 
@@ -58,6 +64,8 @@ FORMS = {
     "no-break spaces": lambda repo: repo.git("show").replace("  ", "\u00a0 "),
     "crlf": lambda repo: mail(repo).replace("\n", "\r\n"),
     "utf-16": lambda repo: mail(repo).encode("utf-16"),
+    "cr": lambda repo: mail(repo).replace("\n", "\r"),
+    "review": lambda repo: quote(repo.git("show")).replace("> +def", "\nWhy?\n- a\n\n> +def"),
     "padded": lambda repo: mail(repo).replace("\n", "  \n"),
     "trimmed": lambda repo: re.sub(" +\n", "\n", mail(repo)),
     "collapsed": lambda repo: " ".join(repo.git("show").split()),
@@ -174,3 +182,43 @@ def test_damage_is_an_error(change, damage, message):
     error = change.error("patch", "bad.patch")
     assert error.startswith("error: bad.patch:")
     assert re.search(message, error)
+
+
+def test_a_lone_cr_is_part_of_its_line(repo):
+    repo.commit(files={DRIVER: "/* a\rb */\n"})
+    repo.commit(files={DRIVER: "/* a\rb */\n/* c\rd */ int y = nir_intrinsic_pause;\n"})
+    text = f"--- a/{DRIVER}\n+++ b/{DRIVER}\n@@ -1 +1,2 @@\n /* a\rb */\n+/* c\rd */ int y = nir_intrinsic_pause;\n"
+    (effect,) = effects(repo, text.encode(), "--base", "HEAD^")
+    assert [(use["name"], use["line"]) for use in effect["uses"]] == [("pause", 2)]
+
+
+def test_a_paste_from_its_first_hunk_finds_its_file(change):
+    text = change.git("diff", "HEAD^")
+    (effect,) = effects(change, text[text.index("@@") :], "--base", "HEAD^")
+    assert facts(effect["events"]) == facts(change.latest())
+    assert f"{INTRINSICS} is inferred" in effect["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("paste", "message"),
+    [
+        ("@@ -1 +1,2 @@\n int twin;\n+int b;\n", "fits 2, such as src/a.c and src/b.c"),
+        ("@@ -1 +1,2 @@\n int nowhere;\n+int b;\n", "no source file"),
+        ("@@ -1,0 +2 @@\n+int b;\n", "no context"),
+        ("+int c;\n int d;\n@@ -1 +1,2 @@\n int twin;\n+int b;\n", "the end of another"),
+    ],
+)
+def test_a_paste_that_fits_no_single_file(repo, paste, message):
+    repo.commit(files={"src/a.c": "int twin;\n", "src/b.c": "int twin;\n"})
+    assert message in repo.run("patch", "-", stdin=paste, exit=2).err
+    assert "`diff --git` line" in nirhist("patch", "-", stdin=paste, exit=2).err
+
+
+@pytest.mark.parametrize("name", ['a"b.c', "a\\b.c", "a\tb.c", "a b.c", "\u00e9\a.c"])
+def test_unusual_paths(repo, name):
+    path = f"src/{name}"
+    repo.commit(files={path: "int a;\n"})
+    repo.commit(files={path: "int a;\nint b = nir_intrinsic_pause;\n"})
+    assert [use["path"] for use in effects(repo, repo.git("show"))[0]["uses"]] == [path]
+    assert added_lines(Repository.open(repo.path), "HEAD^", "HEAD") == {path: {2}}
+    assert [hunk.path for hunk in hunks_mentioning(contents_diff({path: (b"", b"nap\n")}), ["nap"])] == [path]

@@ -24,7 +24,7 @@ class Applied(NamedTuple):
 
 def source_diffs(patch: Patch) -> list[FileDiff]:
     """Other files cannot name an entry, and a clone may lack the large ones."""
-    return [diff for diff in patch.files if diff.touches((*SOURCE_SUFFIXES, FILE_NAME))]
+    return [diff for diff in patch.files if not diff.name or diff.touches((*SOURCE_SUFFIXES, FILE_NAME))]
 
 
 def applied(patch: Patch, base: Tree) -> Applied:
@@ -34,7 +34,10 @@ def applied(patch: Patch, base: Tree) -> Applied:
     base.prefetch(diff.old_path for diff in diffs if diff.old_path)
     for diff in diffs:
         tree = base.edited(edits, base.label)
+        was_named = bool(diff.name)
         diff = located(diff, tree)
+        if not was_named:
+            notes.append(f"The hunk at {diff.origin} names no file. {diff.name} is inferred, as the only one it fits.")
         old = tree.read(diff.old_path) if diff.old_path else b""
         if old is None:
             raise diff.origin.error(f"the patch does not apply: {base.label} has no {diff.old_path}. {_ADVICE}")

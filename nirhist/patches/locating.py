@@ -1,15 +1,22 @@
-"""Which file of the tree a diff means. `diff -u` has whatever the two copies were called."""
+"""Which file of the tree a diff means. `diff -u` has whatever the copies were called, and a paste may have no name."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
-from nirhist.patches.model import FileDiff
+from nirhist.patches.model import NAME_THE_FILE, FileDiff, squeezed
+from nirhist.patches.recovery import lines_of
 from nirhist.sources.trees import Tree
+
+_WORDS_SEARCHED = 20  # enough to be rare, and few enough for any regex engine
 
 
 def located(diff: FileDiff, tree: Tree) -> FileDiff:
     old, new = diff.old_path, diff.path
+    if new == "":
+        path = _only_fit(diff, tree)
+        return diff._replace(old_path=path, path=path)
     if not old or not new or not diff.hunks:
         return diff
     if diff.by_git and (old != new or tree.read(old) is not None):
@@ -24,6 +31,34 @@ def located(diff: FileDiff, tree: Tree) -> FileDiff:
         if len(found := {path for path in files if path.endswith(f"/{tail}")}) == 1:
             return diff._replace(old_path=min(found), path=min(found))
     return diff
+
+
+def _only_fit(diff: FileDiff, tree: Tree) -> str:
+    """The one source file that has the old lines of all the hunks."""
+    sides = [hunk.side("-") for hunk in diff.hunks]
+    words_by_line = (re.findall(r"\w+", line, re.ASCII) for side in sides for line in side)
+    words = max(words_by_line, key=lambda words: len("".join(words)), default=[])
+    if not words:
+        raise diff.origin.error(f"this hunk names no file, and has no context to find one by. {NAME_THE_FILE}")
+    wanted = [_as_block(side) for side in sides if side]
+    fitting = []
+    for path in tree.grep("[^A-Za-z0-9_]+".join(words[:_WORDS_SEARCHED])):
+        content = _as_block(lines_of(tree.read(path) or b""))
+        if all(block in content for block in wanted):
+            fitting.append(path)
+    if not fitting:
+        raise diff.origin.error(
+            f"this hunk names no file, and no source file of {tree.label} has its lines. {NAME_THE_FILE}"
+        )
+    if len(fitting) > 1:
+        raise diff.origin.error(
+            f"this hunk names no file, and fits {len(fitting)}, such as {fitting[0]} and {fitting[1]}. {NAME_THE_FILE}"
+        )
+    return fitting[0]
+
+
+def _as_block(lines: list[str]) -> str:
+    return "\n".join(["", *map(squeezed, lines), ""])
 
 
 def _tails(path: str) -> Iterator[str]:

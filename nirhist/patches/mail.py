@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import email
 import email.policy
+import json
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -25,6 +26,8 @@ _ENCODED = re.compile(
 )
 # The standard library takes quadratic time over one, and all that matters comes first.
 _LONG_FIELD = re.compile(r"^(\S(?:[^\n]|\n[ \t]){2000})(?:[^\n]|\n[ \t])*+", re.MULTILINE)
+_LONE_CR = re.compile(r"(?<!\r)\r++(?!\n|\Z)")
+SUBJECT_TAGS = re.compile(r"^(?:\s*(?:\[[^]]*\]|(?:re|aw|fwd?):))*\s*", re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 
@@ -44,7 +47,11 @@ def messages(content: bytes) -> Iterator[Message]:
 
 
 def _cleaned(content: bytes) -> str:
-    return _COLOUR.sub("", as_saved_text(content))
+    text = content.decode(json.detect_encoding(content), errors="replace")
+    # As for git, a lone CR is part of its line, unless the patch's own lines end so.
+    lines_end_in_cr = "\n" not in text.rstrip() or "\r@@ -" in text
+    pieces = [text] if lines_end_in_cr else _LONE_CR.split(text)
+    return _COLOUR.sub("", "\r".join(as_saved_text(piece.encode("utf-8-sig")) for piece in pieces))
 
 
 def _message(text: str, first_line: int) -> Message:
@@ -57,7 +64,9 @@ def _message(text: str, first_line: int) -> Message:
         mail = email.message_from_bytes(
             (header + text if encoded else header).lstrip().encode(), policy=email.policy.default
         )
-        subject = re.sub(r"^(?:\s*(?:\[[^]]*\]|Re:|Fwd?:))*\s*", "", " ".join(str(mail["subject"] or "").split()))
+        subject = re.sub(
+            r"^(?:\s*(?:\[[^]]*\]|(?i:re|aw|fwd?):))*\s*", "", " ".join(str(mail["subject"] or "").split())
+        )
         if encoded:
             parts = (part for part in mail.walk() if part.get_content_type() != "text/html")
             payloads = (part.get_payload(decode=True) for part in parts)

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from nirhist.errors import InputError
 
+NAME_THE_FILE = "Copy the patch from its `diff --git` line, or put `--- a/PATH` and `+++ b/PATH` above the hunk."
+
 
 class Line(NamedTuple):
     number: int
@@ -18,8 +20,11 @@ class Origin(NamedTuple):
     file: str
     line: int
 
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
     def error(self, cause: str) -> InputError:
-        return InputError(f"{self.file}:{self.line}: {cause}")
+        return InputError(f"{self}: {cause}")
 
 
 class Hunk(NamedTuple):
@@ -51,7 +56,7 @@ class Hunk(NamedTuple):
 class FileDiff(NamedTuple):
     origin: Origin
     old_path: str | None
-    """None for a new file, as `path` is for a deleted one."""
+    """None for a new file, as `path` is for a deleted one. Both are empty for hunks with no file header."""
     path: str | None
     old_blob: str | None
     blob: str | None
@@ -79,8 +84,12 @@ class Patch(NamedTuple):
     """The commit that it says it is."""
     base_commit: str | None
     files: list[FileDiff]
+    is_mail: bool = False
+    is_rival: bool = False
+    """It starts from the same files as an earlier patch of another version, and so does not follow that."""
+    notes: tuple[str, ...] = ()
 
 
 def squeezed(text: str) -> str:
     """Without any white space, which mailers and web pages do not preserve."""
-    return "".join(text.split())
+    return "".join(text.split()).replace("\u200b", "")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from nirhist.dialects import paths
 from nirhist.model import Key
-from nirhist.patches.model import FileDiff, Patch, squeezed
+from nirhist.patches.model import NAME_THE_FILE, FileDiff, Patch, squeezed
 
 _DECLARATIONS = (
     ("intrinsic", re.compile(r"""(?:intrinsic\(\s*["']|INTRINSIC\(\s*)(\w+)["']?\s*[,)]""")),
@@ -33,6 +33,8 @@ def table_diffs(patch: Patch) -> list[FileDiff]:
 
 def partial_events(patch: Patch) -> tuple[list[PartialEvent], list[str]]:
     """The events of statements that spell their name, and the changed table lines that prove nothing."""
+    if unnamed := next((diff for diff in patch.files if not diff.name), None):
+        raise unnamed.origin.error(f"this hunk names no file, and there is no repository to look in. {NAME_THE_FILE}")
     declared: dict[str, dict[Key, str]] = {"-": {}, "+": {}}
     unproven = []
     for mark, text in (line for diff in table_diffs(patch) for line in _changed(diff)):

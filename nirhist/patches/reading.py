@@ -5,20 +5,23 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import BinaryIO
 
 from nirhist.errors import InputError
 from nirhist.patches.collapsed import COLLAPSED_FILE, collapsed_diffs
 from nirhist.patches.mail import Message, messages
-from nirhist.patches.model import Line, Origin, Patch
-from nirhist.patches.series import in_series, number_of
-from nirhist.patches.unified import file_diffs
+from nirhist.patches.model import Origin, Patch
+from nirhist.patches.posting import Posting
+from nirhist.patches.quoting import find_diff, unquoted_lines
+from nirhist.patches.series import Series, chosen_series, oldest_first
+from nirhist.patches.unified import HUNK_HEADER, file_diffs
 
 MAX_BYTES = 64 * 1024 * 1024
+_NO_DIFF = "there is no diff in it. Give the output of `git diff`, or a mail."
 
 Input = str | os.PathLike[str] | BinaryIO
 
-_DIFF_START = re.compile(r"([ \t>|]*)(?:diff --(?:git|cc|combined) |(--- )\S|@@+ -\d)")
 _COMMIT = re.compile(
     r"(?:^From|^(?:\* )?commit|(?<![\w-])Commit:|^Gitweb:.*[/=]|/commit/\?id=|\A(?=\w+ .*\Z))[ \t]*([0-9a-f]{7,64})\b",
     re.MULTILINE,
@@ -31,18 +34,35 @@ _COLLAPSED_SUBJECT = re.compile(
 
 
 def read_patches(inputs: Sequence[Input]) -> list[Patch]:
+    postings: list[Posting] = []
+    for source in inputs:
+        found = [
+            Posting(name, message, _quoting(message))
+            for name, content in _contents(source)
+            for message in _messages(name, content)
+        ]
+        # Among the files of a thread, some are only talk.
+        if not any(posting.quoting is not None or posting.is_cover_letter or posting.is_reply for posting in found):
+            raise Origin(_name(source), 1).error(_NO_DIFF)
+        postings += found
+    if not (chosen := chosen_series(postings)):
+        raise Origin(_name(inputs[0]), 1).error(_NO_DIFF)
+    return _patches(chosen)
+
+
+def _patches(chosen: list[Series]) -> list[Patch]:
+    read: list[tuple[Posting, Patch]] = []
+    versions: dict[str, float] = {}  # by the blobs that patches start from
+    for series in chosen:
+        first, *rest = series.patches
+        is_rival = any(versions.get(blob, series.version) != series.version for blob in first.old_blobs)
+        read.append((first, _patch(first)._replace(is_rival=is_rival, notes=tuple(series.notes))))
+        read += [(posting, _patch(posting)) for posting in rest]
+        versions |= {blob: series.version for posting in series.patches for blob in posting.old_blobs}
     patches: list[Patch] = []
-    for position, source in enumerate(inputs, 1):
-        files = [(name, _messages(name, content)) for name, content in _contents(source)]
-        # A cover letter may hold a diff against the series' last version.
-        read = (
-            [(m, patch) for m in found if number_of(m) != 0 and (patch := _patch(name, m))] for name, found in files
-        )
-        series = [patch for in_file in read for patch in in_series(in_file)]
-        is_cover_letter = any(number_of(message) == 0 for _, found in files for message in found)
-        if not series and not (is_cover_letter and (patches or position < len(inputs))):
-            raise Origin(_name(source), 1).error("there is no diff in it. Give the output of `git diff`, or a mail.")
-        patches += series
+    for (_, is_numbered), group in groupby(read, lambda pair: (pair[0].file, pair[0].total > 1)):
+        as_given = [patch for _, patch in group]
+        patches += as_given if is_numbered else oldest_first(as_given)
     return patches
 
 
@@ -74,56 +94,42 @@ def _messages(file: str, content: bytes) -> list[Message]:
     return list(messages(content))
 
 
-def _patch(file: str, message: Message) -> Patch | None:
-    lines = message.lines
+def _quoting(message: Message) -> str | None:
+    if found := find_diff(message.lines):
+        return found[1]
+    return "" if any(COLLAPSED_FILE.search(line.text) for line in message.lines) else None
+
+
+def _patch(posting: Posting) -> Patch:
+    file, message, lines = posting.file, posting.message, posting.message.lines
     start = next((at for at, line in enumerate(lines) if COLLAPSED_FILE.search(line.text)), None)
     if start is not None:
         rest = " ".join(line.text for line in lines[start:])
         prose = [line.text for line in lines[:start]] + [rest[: rest.index("diff --git ")]]
         files = list(collapsed_diffs(Origin(file, lines[start].number), rest))
-    elif found := _find_diff(lines):
-        start, prefix = found
-        prose = [line.text.removeprefix(prefix) for line in lines[:start]]
-        files = list(file_diffs(file, [_without(prefix, line) for line in lines[start:]]))
     else:
-        return None
+        start, prefix = find_diff(lines) or (0, "")
+        prose = [line.text.removeprefix(prefix) for line in lines[:start]]
+        body = list(unquoted_lines(lines[start:], prefix))
+        if HUNK_HEADER.match(body[0].text) and _ends_as_a_hunk(prose):
+            raise Origin(file, body[0].number).error(
+                "the lines before this hunk are the end of another. Copy the patch from its `diff --git` line."
+            )
+        files = list(file_diffs(file, body))
     if not files:
-        return None
+        raise posting.origin.error(_NO_DIFF)
     text = "\n".join(prose)
     commit = _COMMIT.search(message.header + text)
     base = next(filter(None, (_BASE_COMMIT.search(line.text) for line in reversed(lines))), None)
     subject = message.subject or _subject(prose) or os.path.basename(file)
-    body = re.split(r"^---$", text, maxsplit=1, flags=re.MULTILINE)[0]
-    return Patch(files[0].origin, subject, f"{subject}\n\n{body}", commit and commit[1], base and base[1], files)
+    described = subject + "\n\n" + re.split(r"^---$", text, maxsplit=1, flags=re.MULTILINE)[0]
+    return Patch(files[0].origin, subject, described, commit and commit[1], base and base[1], files, posting.is_mail)
 
 
-def _find_diff(lines: list[Line]) -> tuple[int, str] | None:
-    """Where the change begins, and what its lines are quoted with. Diffs before that are part of the message."""
-    starts = [
-        (at, found[1])
-        for at, line in enumerate(lines)
-        if (found := _DIFF_START.match(line.text))
-        and (not found[2] or (at + 1 < len(lines) and lines[at + 1].text.startswith(f"{found[1]}+++ ")))
-    ]
-    if not starts:
-        return None
-    prefix = min((prefix for _, prefix in starts), key=len)
-    places = [at for at, quoting in starts if quoting == prefix]
-    cuts = [at for at, line in enumerate(lines[: places[-1]]) if line.text.rstrip() == f"{prefix}---"]
-    cut = next((at for at in cuts if _ends_message(lines, at, prefix)), -1)
-    return next(at for at in places if at > cut), prefix
-
-
-def _ends_message(lines: list[Line], at: int, prefix: str) -> bool:
-    """`---` can be a removed line too. The one that format-patch writes leads to a diffstat."""
-    following = (_without(prefix, line).text for line in lines[at + 1 : at + 3])
-    return any(re.match(r" \S.*\| +(\d+|Bin)|diff --git ", text) for text in following)
-
-
-def _without(prefix: str, line: Line) -> Line:
-    if not prefix or line.text.startswith(prefix):
-        return Line(line.number, line.text[len(prefix) :]) if prefix else line
-    return Line(line.number, "" if line.text.rstrip() in (prefix.rstrip(), "") else f"?{line.text}")
+def _ends_as_a_hunk(prose: list[str]) -> bool:
+    """Whether a changed line comes last, but for its context."""
+    last = next((line for line in reversed(prose) if not line.startswith(" ")), "")
+    return last.startswith(("+", "-")) and not last.startswith(("+++ ", "---"))
 
 
 def _subject(prose: list[str]) -> str | None:

@@ -60,14 +60,14 @@ def patch(snapshots: Snapshots, inputs: Sequence[Input], base_spec: str | None, 
             findings, _ = judged(raised, config, warn_unused=False)
             uses = changed_uses(before, snapshots.table(before), after, snapshots.table(after))
             about = item.subject, item.origin.file, *found, any(path in paths.TABLE_FILES for path in edited)
-            effects.append(Effect(*about, events, uses, findings, notes))
+            effects.append(Effect(*about, events, uses, findings, [*item.notes, *notes]))
     return effects
 
 
 def _partial(item: Patch) -> Effect:
     events, unproven = partial_events(item)
     about = item.subject, item.origin.file, None, "there is no repository", bool(table_diffs(item))
-    return Effect(*about, events, [], [], [], partial=True, unproven=unproven)
+    return Effect(*about, events, [], [], list(item.notes), partial=True, unproven=unproven)
 
 
 def _in_turn(
@@ -94,6 +94,8 @@ def _in_turn(
 def _candidates(
     workspace: Workspace, item: Patch, base_spec: str | None, latest: Tree | None
 ) -> Iterator[tuple[Base, Tree]]:
+    if item.is_rival:
+        latest = None
     if latest:
         yield Base(latest.commit, "the patch before, on top of this commit"), latest
         if base_spec:

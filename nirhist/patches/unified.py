@@ -5,11 +5,11 @@ unidiff cannot serve here. It reads most damaged input as empty, and its errors 
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections.abc import Iterator
 
 from nirhist.patches.model import FileDiff, Hunk, Line, Origin
+from nirhist.sources.diffs import unquoted
 
 HUNK_HEADER = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 _COMBINED = re.compile(r"diff --c(?:c|ombined) |@@@ -")
@@ -33,13 +33,18 @@ def starts_file(lines: list[Line], at: int) -> bool:
 
 def file_diffs(file: str, lines: list[Line]) -> Iterator[FileDiff]:
     at = 0
+    any_named = False
     while at < len(lines):
         origin = Origin(file, lines[at].number)
         if _COMBINED.match(lines[at].text):
             raise origin.error("this is the combined diff of a merge. Use `git show --first-parent` instead.")
         if starts_file(lines, at):
             diff, at = _file_diff(file, lines, at)
+            any_named = True
             yield diff
+        elif HUNK_HEADER.match(lines[at].text) and not any_named:
+            hunks, at = _hunks(file, lines, at)
+            yield FileDiff(origin, "", "", None, None, hunks, by_git=False)
         elif HUNK_HEADER.match(lines[at].text):
             raise origin.error(f"this hunk belongs to no file: text interrupts the diff before it. {_WRAPPED}")
         else:
@@ -60,10 +65,7 @@ def _file_diff(file: str, lines: list[Line], at: int) -> tuple[FileDiff, int]:
         else:
             break
         at += 1
-    hunks = []
-    while (ahead := _next_hunk(lines, at)) is not None:
-        hunk, at = _hunk(file, lines, ahead)
-        hunks.append(hunk)
+    hunks, at = _hunks(file, lines, at)
     if not hunks and ("---" in fields or fields.keys() <= {"index"}):
         raise origin.error("the diff of this file has no hunk: the patch is cut short or damaged. Copy it again.")
     return file_diff(origin, title, fields, hunks), at
@@ -77,7 +79,8 @@ def file_diff(origin: Origin, title: str, fields: dict[str, str], hunks: list[Hu
     if all(path == "/dev/null" or re.match(r"[abciow12]/", path) for path in (old, new)) and old != new:
         old, new = old[2:] if old != "/dev/null" else old, new[2:] if new != "/dev/null" else new
     for verb in ("rename", "copy"):
-        old, new = _unquoted(fields.get(f"{verb} from", old)), _unquoted(fields.get(f"{verb} to", new))
+        if f"{verb} from" in fields and f"{verb} to" in fields:
+            old, new = unquoted(fields[f"{verb} from"]), unquoted(fields[f"{verb} to"])
     ids = re.match(r"([0-9a-f]{4,64})\.\.([0-9a-f]{4,64})", fields.get("index", ""))
     old_blob, blob = (id_ if id_.strip("0") else None for id_ in ids.groups()) if ids else (None, None)
     return FileDiff(
@@ -97,10 +100,15 @@ def _inside(path: str) -> str:
 
 
 def _unquoted(path: str) -> str:
-    path = re.sub(r"(\t| +\d{4}-\d\d-\d\d \d).*", "", path).strip()
-    if not re.fullmatch(r'"(?:[^"\\]|\\[0-3][0-7]{2}|\\[tn"\\])*"', path):
-        return path
-    return codecs.decode(path[1:-1].encode(), "unicode_escape").encode("latin-1").decode(errors="replace")
+    return unquoted(re.sub(r"(\t| +\d{4}-\d\d-\d\d \d).*", "", path).strip())
+
+
+def _hunks(file: str, lines: list[Line], at: int) -> tuple[list[Hunk], int]:
+    hunks = []
+    while (ahead := _next_hunk(lines, at)) is not None:
+        hunk, at = _hunk(file, lines, ahead)
+        hunks.append(hunk)
+    return hunks, at
 
 
 def _next_hunk(lines: list[Line], at: int) -> int | None:
