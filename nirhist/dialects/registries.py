@@ -2,65 +2,37 @@
 
 from __future__ import annotations
 
+import builtins
+import operator
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
+from nirhist.dialects import prelude
 from nirhist.dialects.comments import prose
 from nirhist.dialects.sandbox import Sandbox
-from nirhist.dialects.statements import Statement
+from nirhist.dialects.statements import REGISTRIES, Statement
 from nirhist.errors import UnreadableError
 from nirhist.model import Entry, Index, Intrinsic, Opcode
 
 CONSTANT_PREFIX = "NIR_INTRINSIC_"
 MAX_ENTRIES = 100_000
 
-_PRELUDE = """
-xrange = range
-INTR_OPCODES = {}
-INTR_INDICES = []
-opcodes = {}
-__marks = []
-__declared = {}
-def globals():
-    return __declared
-def __mark():
-    __marks.append((len(INTR_OPCODES), len(INTR_INDICES), len(opcodes)))
-"""
-# Monty has no globals(), so what went into the stand-in is bound by name.
-_BIND_DECLARED = """
-for __name in __declared:
-    exec(__name + " = __declared[__name]")
-__declared.clear()
-"""
-_READ_BACK = """
-(
-    __marks,
-    [name for table, names in ((INTR_OPCODES, ("bit_sizes", "bit_size_src", "sysval")),
-                               (opcodes, ("const_expr", "description")))
-     for e in list(table.values())[:1] for name in names if not hasattr(e, name)],
-    any([not isinstance(i, str) for e in INTR_OPCODES.values() for i in e.indices]),
-    [(e.name, e.src_components, e.dest_components, getattr(e, "bit_sizes", []),
-      getattr(e, "bit_size_src", -1), getattr(e, "num_variables", 0),
-      [i if isinstance(i, str) else i.name.upper() for i in e.indices], e.flags, getattr(e, "sysval", False))
-     for e in INTR_OPCODES.values()],
-    [(e.name.upper(), e.c_data_type) for e in INTR_INDICES],
-    [(e.name, e.output_size, e.output_type, e.input_sizes, e.input_types, e.algebraic_properties,
-      getattr(e, "const_expr", None), getattr(e, "description", ""))
-     for e in opcodes.values()],
-)
-"""
 
-
-def run_statements(sandbox: Sandbox, statements: Sequence[Statement]) -> list[tuple[Entry, ...]]:
-    program = [_PRELUDE]
-    for statement in statements:
-        code = "" if statement.code.startswith("from __future__") else statement.code
-        program += code, _BIND_DECLARED if statement.may_declare else "", "__mark()"
-    result = sandbox.run([*program, _READ_BACK])
+def run_statements(sandbox: Sandbox, statements: Sequence[Statement], *, partial: bool) -> list[tuple[Entry, ...]]:
+    """With `partial`, these are only some of a file's, and what each registers has to depend on its inputs alone."""
+    _require_subset(statements)
+    result = sandbox.run(_program(statements))
     try:
-        marks, lacking, typed, *rows = result
+        marks, declarations, redefines, misfiled, lacking, typed, *rows = result
+        if partial and redefines:
+            raise UnreadableError("it defines an entry again")
+        if misfiled:
+            raise UnreadableError(f"it keeps an entry under {str(misfiled[0])[:80]!r}, which is not its name")
+        _require_plain_declarations(statements, declarations, partial)
+        _require_own_names(statements, rows, lacking)
         if sum(map(len, rows)) > MAX_ENTRIES:
             raise UnreadableError(f"it defines more than {MAX_ENTRIES:,} entries")
         builders: list[Any] = [_intrinsic, _index, _opcode]
@@ -74,6 +46,57 @@ def run_statements(sandbox: Sandbox, statements: Sequence[Statement]) -> list[tu
         ]
     except (TypeError, ValueError, AttributeError, OverflowError) as error:
         raise UnreadableError(f"an entry has a field of the wrong type: {error}") from None
+
+
+def _program(statements: Sequence[Statement]) -> list[str]:
+    program = [prelude.PRELUDE]
+    any_may_declare = any(statement.declares_indirectly for statement in statements)
+    for statement in statements:
+        if statement.imports_re:
+            program.append(prelude.IMPORT_RE)
+        elif not statement.is_inert:
+            program.append(statement.code)
+        if any_may_declare or statement.may_declare:
+            program.append(prelude.BIND_DECLARED)
+        program.append("__mark()")
+    return [*program, prelude.READ_BACK]
+
+
+def _require_subset(statements: Sequence[Statement]) -> None:
+    sets = {name for statement in statements for name in statement.subset.sets}
+    for statement in statements:
+        breach = statement.subset.breach
+        if not sets.isdisjoint(statement.subset.ordered):
+            breach = "the order of a set"
+        if breach:
+            start = statement.code.strip().partition("\n")[0][:120]
+            raise UnreadableError(f"in `{start}`: the sandbox could differ from CPython over {breach}")
+
+
+def _require_plain_declarations(
+    statements: Sequence[Statement], declarations: list[tuple[int, str]], partial: bool
+) -> None:
+    """A name set through globals() is bound only after its statement, which until then would see an older value."""
+    times_bound = Counter(name for statement in statements for name in statement.binds)
+    for position, name in declarations:
+        if position >= 0 and name == statements[position].declared:
+            continue
+        is_taken = times_bound[name] or hasattr(builtins, name)
+        if partial or position < 0 or is_taken or not name.isidentifier():
+            raise UnreadableError(f"it sets {name[:80]!r} through globals(), in a way that is not followed")
+        times_bound[name] += 1
+
+
+def _require_own_names(statements: Sequence[Statement], rows: list[list[Any]], lacking: list[str]) -> None:
+    """The prelude binds names that CPython would not."""
+    bound = {name for statement in statements for name in statement.binds}
+    for registry, entries in zip(REGISTRIES, rows, strict=True):
+        if entries and registry not in bound:
+            raise UnreadableError(f"it never defines {registry}")
+    # Only opcodes used xrange, and they gained descriptions years after Mesa left Python 2.
+    may_be_python_2 = not rows[0] and (not rows[2] or "description" in lacking)
+    if not may_be_python_2 and "xrange" not in bound and any("xrange" in s.mentioned for s in statements):
+        raise UnreadableError("it uses xrange, which Python 3 lacks")
 
 
 def _require_known_shape(statements: Sequence[Statement], lacking: list[str], indices_elsewhere: bool) -> None:
@@ -128,11 +151,11 @@ def _intrinsic(
 ) -> Intrinsic:
     return Intrinsic(
         identifier(name),
-        tuple(map(int, srcs)),
-        int(dest) if dest >= 0 else None,
-        tuple(sorted(map(int, bit_sizes))),
-        int(bit_size_src) if bit_size_src >= 0 else None,
-        int(variables),
+        tuple(map(operator.index, srcs)),
+        operator.index(dest) if dest >= 0 else None,
+        tuple(sorted(map(operator.index, bit_sizes))),
+        operator.index(bit_size_src) if bit_size_src >= 0 else None,
+        operator.index(variables),
         len(indices),
         tuple(identifier(index.removeprefix(CONSTANT_PREFIX)) for index in indices),
         single_flags(flags),
@@ -156,9 +179,9 @@ def _opcode(
 ) -> Opcode:
     return Opcode(
         identifier(name),
-        int(size),
+        operator.index(size),
         identifier(type_),
-        tuple(map(int, input_sizes)),
+        tuple(map(operator.index, input_sizes)),
         tuple(map(identifier, input_types)),
         tuple(sorted(properties.split())),
         _unwrapped(const_expr) if const_expr else None,

@@ -83,7 +83,7 @@ class ScriptEvaluator:
             if len(dict(entries)) == len(entries):  # only a whole run can judge a repeated name
                 return entries
         steps = [_Step(piece.statement, frozenset()) for piece in pieces if piece.statement]
-        self._run(steps)
+        self._run(steps, partial=False)
         return Commentary().attach(_items(pieces, steps))
 
     def _plan(self, pieces: list[Piece]) -> list[_Step] | None:
@@ -125,7 +125,7 @@ class ScriptEvaluator:
                 raise error
         needed = _with_inputs(new)
         try:
-            self._run([step for step in steps if step in needed])
+            self._run([step for step in steps if step in needed], partial=True)
         except LimitError as error:
             self._endless.append((new, error))
             raise
@@ -133,8 +133,8 @@ class ScriptEvaluator:
             return False
         return True
 
-    def _run(self, steps: list[_Step]) -> None:
-        results = run_statements(self._sandbox, [step.statement for step in steps])
+    def _run(self, steps: list[_Step], *, partial: bool) -> None:
+        results = run_statements(self._sandbox, [step.statement for step in steps], partial=partial)
         for step, entries in zip(steps, results, strict=True):
             if step.entries is None:
                 step.entries = entries

@@ -7,16 +7,13 @@ import symtable
 import warnings
 from collections.abc import Iterator
 
+from nirhist.dialects.subset import MUTATORS, Subset, is_main_guard
 from nirhist.errors import UnreadableError
 
 REGISTRIES = ("INTR_OPCODES", "INTR_INDICES", "opcodes")
 _DECLARES_INDEX = "index"
-_MUTATORS = {
-    *("append", "extend", "insert", "remove", "pop", "popitem", "clear", "sort", "reverse"),
-    *("update", "setdefault", "add", "discard"),
-}
 _OPAQUE_NAMES = {"exec", "eval", "setattr", "delattr", "vars", "locals", "iter", "next", "__import__"}
-_ONE_SHOT_ITERATORS = {"zip", "map", "filter", "enumerate", "reversed"}
+_ONE_SHOT_ITERATORS = {"map", "filter"}
 _FRESH_VALUES = (ast.Constant, ast.JoinedStr, ast.List, ast.Dict, ast.Set, ast.ListComp, ast.BinOp)
 
 
@@ -37,7 +34,12 @@ class Statement:
     def __init__(self, code: str, tree: ast.Module) -> None:
         self.code = code
         first = tree.body[0]
-        nodes = list(ast.walk(tree))
+        is_alone = len(tree.body) == 1
+        is_future = isinstance(first, ast.ImportFrom) and first.module == "__future__"
+        self.is_inert = is_alone and (is_future or is_main_guard(first))
+        self.imports_re = is_alone and isinstance(first, ast.Import) and ast.unparse(first) == "import re"
+        nodes = [] if self.is_inert else list(ast.walk(tree))
+        self.subset = Subset(tree, nodes)
         mentioned = {node.id for node in nodes if isinstance(node, ast.Name)}
         call = first.value if isinstance(first, ast.Expr) and isinstance(first.value, ast.Call) else None
 
@@ -51,16 +53,15 @@ class Statement:
         if call is None or len(tree.body) > 1 or any(isinstance(node, ast.NamedExpr) for node in nodes):
             self._find_scopes(overwrites=len(tree.body) == 1 and (bool(self.function) or bool(self.constant)))
 
-        declared = _declared_index(call) if len(tree.body) == 1 else None
+        self.declared = declared = _declared_index(call) if is_alone else None
         if declared:
             self.binds = frozenset({declared})
         self.may_declare = _DECLARES_INDEX in self.reads | self.reads_later or "globals" in mentioned
         self.registers = self.function is not None and not mentioned.isdisjoint(REGISTRIES)
         self.reads_registry = _reads_registry(nodes) if not mentioned.isdisjoint(REGISTRIES) else False
+        self.declares_indirectly = self.may_declare and not declared and self.function != _DECLARES_INDEX
         self.in_doubt = (
-            (self.may_declare and not declared and self.function != _DECLARES_INDEX)
-            or not mentioned.isdisjoint(_OPAQUE_NAMES)
-            or any(_shared_effects(nodes, first))
+            self.declares_indirectly or not mentioned.isdisjoint(_OPAQUE_NAMES) or any(_shared_effects(nodes, first))
         )
         """Whether it may change a value that another statement sees, other than by binding a name."""
 
@@ -111,10 +112,13 @@ def _declared_index(call: ast.Call | None) -> str | None:
 def _reads_registry(nodes: list[ast.AST]) -> bool:
     """Whether entries are looked at, beyond being added or checked for a repeated name."""
     harmless: set[ast.AST] = set()
+    stores = (node for node in nodes if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store))
+    stored_keys = {ast.dump(store.slice) for store in stores}
     for node in nodes:
         match node:
-            case ast.Assert(test=ast.Compare(ops=[ast.NotIn()], comparators=[container])):
-                harmless.add(container)
+            case ast.Assert(test=ast.Compare(left=key, ops=[ast.NotIn()], comparators=[container])):
+                if ast.dump(key) in stored_keys:
+                    harmless.add(container)
             case ast.Subscript(ctx=ast.Store()) | ast.Attribute(attr="append"):
                 harmless.add(node.value)
             case ast.Name(ctx=ast.Load()) if node.id in REGISTRIES and node not in harmless:
@@ -134,7 +138,7 @@ def _shared_effects(nodes: list[ast.AST], first: ast.stmt) -> Iterator[bool]:
 
     for node in nodes:
         match node:
-            case ast.Global() | ast.Nonlocal() | ast.Delete() | ast.Yield() | ast.YieldFrom() | ast.Try():
+            case ast.Global() | ast.Nonlocal() | ast.Delete() | ast.Yield() | ast.YieldFrom() | ast.NamedExpr():
                 yield True
             case ast.ImportFrom():
                 yield True
@@ -142,13 +146,18 @@ def _shared_effects(nodes: list[ast.AST], first: ast.stmt) -> Iterator[bool]:
                 yield any(alias.name != "re" for alias in node.names)
             case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
                 yield shared(node.value)
-            case ast.Attribute() if node.attr in _MUTATORS or node.attr.startswith("__"):
+            case ast.Attribute() if node.attr in MUTATORS or node.attr.startswith("__"):
                 registry = isinstance(node.value, ast.Name) and node.value.id in REGISTRIES
                 yield node.attr != "append" if registry else shared(node.value)
             case ast.AugAssign():
-                yield shared(node.target) and not isinstance(node.value, ast.Constant | ast.JoinedStr)
-            case ast.Assign() if not isinstance(first, ast.FunctionDef):
-                yield isinstance(node.value, ast.GeneratorExp) or _callee(node.value) in _ONE_SHOT_ITERATORS
+                yield shared(node.target) and not _adds_a_number(node)
+            case ast.Name():
+                yield node.id in _ONE_SHOT_ITERATORS
+
+
+def _adds_a_number(node: ast.AugAssign) -> bool:
+    """That makes a new value. Any other `+=` or `*=` could change a list in place."""
+    return isinstance(node.op, ast.Add) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, int)
 
 
 def _assigns_attribute(class_: ast.ClassDef, method: str) -> bool:
