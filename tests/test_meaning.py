@@ -56,15 +56,6 @@ def test_rewrapping_or_a_neighbour_is_no_event(repo):
 
 
 @pytest.mark.parametrize(
-    ("comment", "inherited"),
-    [("Intrinsics for tiles.", True), ("src[] = { x, y }", False), ("The address of the tile.", False)],
-)
-def test_a_comment_heads_a_paragraph_unless_it_is_about_its_first_entry(repo, comment, inherited):
-    repo.append(f'\n# {comment}\nintrinsic("load_tile_address", [1, 1], 1)\nintrinsic("flush_queue")').commit()
-    assert repo.entry("flush_queue")["doc"] == (comment if inherited else None)
-
-
-@pytest.mark.parametrize(
     ("edit", "note"),
     [
         ({"buffer, address": "address, buffer"}, "reordered: buffer, address -> address, buffer"),

@@ -6,6 +6,7 @@ import re
 
 from nirhist.model import Event, Intrinsic
 
+_LINE_BREAK = re.compile(r"(?<!\n)\n(?!\n) *")
 _BRACED = re.compile(r"\b(?:src(?:\[\])?\s*=|[Ss]ources?(?: are)?:)\s*[{[]([^]}]*)[]}]")
 _NUMBERED = re.compile(r"(?:\b[Ss]ource |\bsrc\[?|(?<!\S))(\d\d?)\]?\s?[:.=] +")
 
@@ -33,7 +34,7 @@ def breaks_calls(event: Event) -> bool:
 
 def source_names(intrinsic: Intrinsic) -> list[str] | None:
     """The names that the comment gives to the sources, if it gives one to each."""
-    doc = intrinsic.doc or ""
+    doc = _LINE_BREAK.sub(" ", intrinsic.doc or "")
     candidates = [listed.split(",") for listed in _BRACED.findall(doc)]
     _, *numbered = _NUMBERED.split(doc)
     if numbered[::2] == [str(number) for number in range(len(numbered) // 2)]:

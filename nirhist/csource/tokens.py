@@ -53,9 +53,3 @@ def split_arguments(code: str, opening: int) -> tuple[list[str], int]:
         elif symbol != ",":
             depth -= 1
     raise UnreadableError("a bracket is never closed")
-
-
-def comment_lines(comment: str) -> list[str]:
-    """The lines of a C comment without its frame."""
-    body = re.sub(r"^(/\*+<?|//+)|\*+/$", "", comment)
-    return [line.strip().removeprefix("*").strip() for line in body.split("\n")]

@@ -1,160 +1,114 @@
-"""Which comment documents which entry. The rules are in docs/how-it-works.md."""
+"""Which comment is an entry's own. The rules are in docs/how-it-works.md."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from itertools import groupby
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from nirhist.model import Entry, with_fields
+from nirhist.dialects.leads import SHORT_RUN, Lead, is_heading, lists_sources
+from nirhist.model import Entry, Intrinsic, Opcode, with_fields
 
-_SOURCE_LIST = re.compile(r"\bsrc(?:\[\])?\s*=\s*[{[]([^]}]*)")
-_NUMBERED_ITEM = re.compile(r"(?<!\S)\d\d?[.:] ")
-_PLURAL = re.compile(r".{0,120}?\b(?:intrinsics|values|opcodes|operations|definitions)\b", re.IGNORECASE | re.DOTALL)
-_MOST_NEARBY = 4
-_LONGEST_KEPT = 200
-"""A longer section changes so often that keeping each version would fill memory."""
-
-
-class Lead(NamedTuple):
-    """What stands between a statement and the one before it."""
-
-    gap: bool = False
-    attached: str | None = None
-    """The comment directly above."""
-    detached: str | None = None
-    """The last comment that a blank line follows."""
-
-
-def prose(lines: Iterable[str]) -> str | None:
-    """Paragraphs with their line breaks removed, so that rewrapping changes nothing."""
-    runs = groupby(lines, key=lambda line: bool(line.strip()))
-    return "\n\n".join(" ".join(" ".join(run).split()) for filled, run in runs if filled) or None
-
-
-def lead_of(lines: Sequence[str | None]) -> Lead:
-    """`lines` holds the text of each comment line, and None for each blank one."""
-    runs = groupby(lines, key=lambda line: line is not None)
-    blocks = [prose(line or "" for line in run) for is_comment, run in runs if is_comment]
-    attached = blocks.pop() if lines and lines[-1] is not None else None
-    detached = blocks[-1] if blocks else None
-    if detached and (detached.endswith(":") or "Copyright" in detached):
-        detached = None  # a banner or a licence
-    return Lead(None in lines, attached, detached)
+_VERBS = {"load", "store"}
+"""Half of all names begin with one, so it is no sign of kinship."""
 
 
 class Item:
-    """A statement in its place. Compared by identity, so that looking up a section is cheap."""
+    """A statement in its place. Compared by identity, so that looking up a run is cheap."""
 
-    __slots__ = ("callee", "entries", "helper", "lead", "opens_section", "remark")
+    __slots__ = ("entries", "lead", "loop", "opens_run", "remark")
 
     def __init__(
-        self,
-        lead: Lead,
-        entries: tuple[Entry, ...] = (),
-        remark: str | None = None,
-        callee: str | None = None,
-        helper: str | None = None,
+        self, lead: Lead, entries: tuple[Entry, ...] = (), remark: str | None = None, loop: bool = False
     ) -> None:
-        self.lead, self.entries, self.remark, self.callee, self.helper = lead, entries, remark, callee, helper
-        commented = lead.attached or lead.detached
-        self.opens_section = bool((lead.gap or commented) if helper else lead.gap and commented)
+        self.lead, self.entries, self.remark, self.loop = lead, entries, remark, loop
+        self.opens_run = bool(lead.gap or lead.attached)
 
 
 class Commentary:
-    """Gives entries their comments, working only on sections that it has not seen."""
+    """Gives entries their comments, working only on runs that it has not seen.
+
+    A run is the statements from one blank line or comment to the next. Nothing outside it affects them.
+    """
 
     def __init__(self) -> None:
-        self._sections: dict[tuple[Item, ...], list[tuple[str, Entry]]] = {}
+        self._runs: dict[tuple[Item, ...], list[tuple[str, Entry]]] = {}
         self._entries: dict[Entry, Entry] = {}
 
     def attach(self, items: list[Item]) -> list[tuple[str, Entry]]:
-        starts = [position for position, item in enumerate(items) if item.opens_section]
+        starts = [position for position, item in enumerate(items) if item.opens_run]
         documented: list[tuple[str, Entry]] = []
         for start, end in zip([0, *starts], [*starts, len(items)], strict=True):
-            section = tuple(items[start:end])
-            found = self._sections.get(section)
+            run = tuple(items[start:end])
+            found = self._runs.get(run)
             if found is None:
-                shared = (self._entries.setdefault(entry, entry) for entry in _document(section))
-                found = [(entry.name, entry) for entry in shared]
-                if len(section) <= _LONGEST_KEPT:
-                    self._sections[section] = found
+                shared = (self._entries.setdefault(entry, entry) for entry in _document(run))
+                found = self._runs[run] = [(entry.name, entry) for entry in shared]
             documented += found
         return documented
 
 
-def _document(section: Sequence[Item]) -> Iterable[Entry]:
-    if not section:
+def _document(run: Sequence[Item]) -> Iterator[Entry]:
+    for item, above in zip(run, _comments_above(run), strict=True):
+        doc = "\n\n".join(filter(None, [above, item.remark]))
+        for entry in item.entries:
+            yield with_fields(entry, doc=doc) if doc and not entry.doc else entry
+
+
+def _comments_above(run: Sequence[Item]) -> Iterator[str | None]:
+    """For each statement, the comment above the run if that is its own."""
+    if not run:
         return
-    first = section[0]
-    preface = first.lead.attached or first.lead.detached if first.helper else first.lead.detached
-    heading = (first.lead.attached or preface) if first.entries else None
-    prefaced: list[str] = []
-    helpers = {item.helper for item in section} if first.helper else set()
-    nearby: list[tuple[Entry, str]] = []
-    owner: Entry | None = None
-    for item in section:
-        if item.lead.gap and item is not first:
-            heading, nearby = None, []
-        if not item.entries:
-            continue
-        name = item.entries[0].name
-        if heading and heading is preface:
-            prefaced.append(name)
-        doc = item.remark or item.lead.attached
-        if item.lead.attached and item is not first:
-            nearby = [(item.entries[0], item.lead.attached), *nearby[: _MOST_NEARBY - 1]]
-        covering = (comment for commented, comment in nearby if _covers(comment, commented, item.entries[0]))
-        owner = owner or item.entries[0]
-        doc = doc or next(covering, None)
-        if not doc and heading and _heads(heading, owner, item.entries[0], len(nearby)):
-            doc = heading
-        if not doc and (item.callee in helpers if helpers else _extends(name, prefaced)):
-            doc = preface
-        yield from (entry if entry.doc or not doc else with_fields(entry, doc=doc) for entry in item.entries)
+    first = run[0]
+    comment = first.lead.attached
+    if not first.entries or is_heading(first.lead, len(run), first.loop):
+        yield from (None for _ in run)
+    elif not comment:
+        detached = first.lead.detached
+        is_own = detached and len(run) == 1 and _names(detached, first)
+        yield from (detached if is_own else None for _ in run)
+    else:
+        yield comment
+        unbroken = True
+        for position, item in enumerate(run[1:], start=1):
+            unbroken = unbroken and position < SHORT_RUN and _is_sibling(comment, first, item)
+            is_named = _names(comment, item) and not lists_sources(comment)
+            yield comment if unbroken or is_named else None
 
 
-def _parts(name: str) -> list[str]:
-    return re.findall(r"[a-z]+", name.lower())
+def _names(comment: str, item: Item) -> bool:
+    """A name of one word does not count, since it may be plain English."""
+    spelled = set(re.findall(r"\w+_\w+", comment))
+    return any(entry.name in spelled for entry in item.entries)
 
 
-@lru_cache(maxsize=4096)
-def _covers(comment: str, commented: Entry, entry: Entry) -> bool:
-    """Whether a comment in mid-paragraph is also about a later entry: the names differ in one part."""
-    if re.search(rf"\b{entry.name}\b", comment) and "_" in entry.name:
-        return True
-    if len(getattr(commented, "srcs", ())) != len(getattr(entry, "srcs", ())):
+def _is_sibling(comment: str, first: Item, later: Item) -> bool:
+    """Whether the names differ in one word, and the comment fits the later one as well as the first."""
+    if not later.entries:
         return False
-    theirs, ours = set(_parts(commented.name)), set(_parts(entry.name))
-    # Half of all names begin with the same verb, so that is no sign of kinship.
-    shared = theirs & ours - set(_parts(entry.name)[:1])
-    return len(theirs - ours) <= 1 and len(ours - theirs) <= 1 and (len(shared) >= 2 or theirs < ours)
-
-
-@lru_cache(maxsize=4096)
-def _heads(comment: str, owner: Entry, entry: Entry, comments_since: int) -> bool:
-    """Whether the comment on a paragraph's first entry is a heading for a later one, or only about the first."""
-    if entry is owner or re.search(rf"\b{entry.name}\b", comment):
-        return True
-    sources = len(getattr(entry, "srcs", ()))
-    listed = [names.count(",") + 1 for names in _SOURCE_LIST.findall(comment)]
-    sources_differ = sources != len(getattr(owner, "srcs", ()))
-    if (numbered := len(_NUMBERED_ITEM.findall(comment))) > 2 and not _PLURAL.match(comment):
-        listed.append(numbered)
-    if sources_differ and listed and sources not in listed:
+    owner, entry = first.entries[0], later.entries[0]
+    # In mid-paragraph, the next line is often just the rest of a list.
+    needs_same_shape = lists_sources(comment) or not first.lead.gap
+    if needs_same_shape and _shape(owner) != _shape(entry):
         return False
-    if len(listed) == 1 and (getattr(owner, "dest", 0) is None) != (getattr(entry, "dest", 0) is None):
-        return False  # a store's sources are not a load's
-    theirs, ours, said = (set(_parts(text)) for text in (owner.name, entry.name, comment))
-    # A verb or a vendor is no sign of kinship, and a name of one word has neither.
-    theme = set(_parts(entry.name)[1:-1] or _parts(entry.name)[-1:])
-    if theme & theirs & said or (ours - theirs) & said or (theme <= theirs and not sources_differ):
-        return True
-    specific = bool((theirs - ours) & said) or (sources_differ and bool({"src", "source", "parameters"} & said))
-    return comments_since < 2 and (not specific or bool(_PLURAL.match(comment)))
+    theirs, ours = _words(owner), _words(entry)
+    if len(theirs - ours) > 1 or len(ours - theirs) > 1 or not (theirs & ours) - _VERBS:
+        return False
+    singles_out_first = _mentions(comment, theirs - ours) and not _mentions(comment, ours - theirs)
+    return not singles_out_first
 
 
-def _extends(name: str, names: list[str]) -> bool:
-    return any(set(_parts(other)) < set(_parts(name)) for other in names)
+def _shape(entry: Entry) -> object:
+    if isinstance(entry, Intrinsic):
+        return len(entry.srcs), entry.dest is None, entry.indices
+    return len(entry.input_sizes) if isinstance(entry, Opcode) else None
+
+
+def _words(entry: Entry) -> set[str]:
+    name = entry.name.lower()
+    if isinstance(entry, Opcode):
+        name = re.sub(r"^[fiu]", "", name)  # the letter of its type
+    return set(re.findall(r"[a-z]+|\d+", name))
+
+
+def _mentions(comment: str, words: set[str]) -> bool:
+    return any(re.search(rf"(?<![a-z]){word}", comment.lower()) for word in words)

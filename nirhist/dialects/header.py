@@ -6,22 +6,16 @@ import re
 from collections.abc import Iterator
 
 from nirhist.csource.macros import Macro, expand, parse_define
-from nirhist.csource.tokens import COMMENT, comment_lines, split_arguments, strip_comments
-from nirhist.dialects.comments import Commentary, Item, lead_of, prose
+from nirhist.csource.tokens import split_arguments, strip_comments
+from nirhist.dialects.comments import Commentary, Item
+from nirhist.dialects.leads import HEADER_STATEMENT, header_lead, unframed
+from nirhist.dialects.prose import prose
 from nirhist.dialects.registries import identifier, single_flags
 from nirhist.dialects.script import Definition
 from nirhist.errors import UnreadableError
 from nirhist.model import Entry, Index, Intrinsic, Opcode
 
-_NESTED = r"[^()]*+"
-for _ in range(4):
-    _NESTED = rf"(?:[^()]++|\({_NESTED}\))*+"
-_STATEMENT = re.compile(
-    rf"((?:\s++|{COMMENT})*+)"
-    rf"(#(?:[^\n\\/]++|\\[\s\S]|{COMMENT}|/)*+|\w++(?:\s*+\({_NESTED}\))?|\S|\Z)"
-    rf"(?:[ \t]*+({COMMENT}))?"
-)
-_COMMENT_OR_NEWLINE = re.compile(rf"{COMMENT}|\n")
+_STATEMENT = re.compile(HEADER_STATEMENT)
 _ROW = re.compile(r"\s*(\w+)\s*\(")
 _EMPTY_SLOT = "xx"
 # The includer defines these. The hook makes builders for system values.
@@ -72,27 +66,16 @@ class HeaderEvaluator:
         return self._scopes[scope, directive]
 
     def _item(self, scope: int, before: str, statement: str, remark: str) -> Item:
-        lead = lead_of(list(_comment_layout(before)))
+        lead = header_lead(before)
         code = strip_comments(statement)
         if code[:1] == "#":
-            macro = parse_define(code)
-            return Item(lead, helper=macro.name if macro else None)
+            return Item(lead)
         rows = expand(code, self._macros[scope])
         if rows not in self._rows:
             self._rows[rows] = tuple(_entries(rows))
         entries = self._rows[rows]
         self._definitions.update((entry.kind, entry.name, statement) for entry in entries)
-        return Item(lead, entries, prose(comment_lines(remark)), callee=code.partition("(")[0].strip())
-
-
-def _comment_layout(text: str) -> Iterator[str | None]:
-    newlines = 0
-    for found in _COMMENT_OR_NEWLINE.findall(text):
-        newlines = newlines + 1 if found == "\n" else 0
-        if newlines == 2:
-            yield None
-        elif not newlines and "@" not in found[:3]:  # Doxygen's group brackets say nothing
-            yield from (line.removeprefix("\\name") for line in comment_lines(found))
+        return Item(lead, entries, prose(unframed(remark)))
 
 
 def _entries(rows: str) -> Iterator[Entry]:

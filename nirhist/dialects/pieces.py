@@ -6,7 +6,8 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from nirhist.dialects.comments import Lead, lead_of, prose
+from nirhist.dialects.leads import Lead, python_lead
+from nirhist.dialects.prose import prose
 from nirhist.dialects.statements import Statement, parse
 from nirhist.errors import UnreadableError
 
@@ -75,9 +76,7 @@ class Splitter:
             code = "\n".join([*lines[: last - 1], final[:column].decode()])
             remark = prose([final[column:].decode().partition("#")[2]])
             statement = self._statements.get(code) or self._statements.setdefault(code, Statement(code, tree))
-        # An indented comment belongs to the body above it.
-        after = [line.lstrip("#") if line[:1] == "#" else None for line in lines[last:]]
-        return Piece(statement, remark, lead_of(after))
+        return Piece(statement, remark, python_lead(lines[last:]))
 
 
 def _exact_parts(text: str) -> list[str]:

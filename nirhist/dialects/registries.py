@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import Any
 
 from nirhist.dialects import prelude
-from nirhist.dialects.comments import prose
+from nirhist.dialects.prose import prose
 from nirhist.dialects.sandbox import Sandbox
 from nirhist.dialects.statements import REGISTRIES, Statement
 from nirhist.errors import UnreadableError

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from nirhist.dialects.comments import Commentary, Item, Lead
+from nirhist.dialects.comments import Commentary, Item
+from nirhist.dialects.leads import Lead, is_loop
 from nirhist.dialects.pieces import Piece, Splitter
 from nirhist.dialects.registries import run_statements
 from nirhist.dialects.sandbox import LimitError, Sandbox
@@ -159,9 +160,7 @@ def _items(pieces: list[Piece], steps: list[_Step]) -> list[Item]:
             step = next(remaining)
             item = step.items.get((lead, remark))
             if item is None:
-                # The comment on the function that every entry goes through is about none of them.
-                helper = "-" if statement.registers else statement.function
-                item = Item(lead, step.entries or (), remark, statement.callee, helper)
+                item = Item(lead, step.entries or (), remark, is_loop(statement.code))
                 step.items[lead, remark] = item
             items.append(item)
         lead = next_lead

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from nirhist.changes.consequences import source_names
 from nirhist.changes.words import fate_and_commit
 from nirhist.dialects import paths
+from nirhist.dialects.sections import Sections
 from nirhist.errors import InputError, NotFoundError
 from nirhist.history.lives import Life, Lives, Namesake
 from nirhist.history.workspace import Point, Workspace
@@ -20,6 +20,8 @@ class Page(NamedTuple):
     entry: Entry
     """For one that is gone, as it last was."""
     place: Place | None
+    section_doc: str | None
+    """The comment on the part of the file that it stands in, which may not be about it."""
     source_names: list[str] | None
     indices: list[Index]
     carriers: list[str]
@@ -64,24 +66,39 @@ def only_entry(workspace: Workspace, name: str, at: str, kind: str | None) -> tu
 
 def show(workspace: Workspace, name: str, at: str, kind: str | None) -> list[Page]:
     lives = Lives(workspace, at)
-    table, place_of = workspace.table(lives.point), locator(workspace, lives.point)
-    return [page(lives, table, *found, place_of) for found in last_forms(lives, table, name, kind)]
+    table, locator = workspace.table(lives.point), Locator(workspace, lives.point)
+    return [page(lives, table, *found, locator) for found in last_forms(lives, table, name, kind)]
 
 
-def locator(workspace: Workspace, point: Point) -> Callable[[Entry], Place | None]:
-    """Finds where an entry is defined at that commit."""
-    files = point.revision.files
+class Locator:
+    """Finds where an entry is defined at one commit, and in which section."""
 
-    @cache
-    def text_of(path: str) -> str:
-        return "" if workspace.database_only else as_source(workspace.repository.run("cat-file", "blob", files[path]))
+    def __init__(self, workspace: Workspace, point: Point) -> None:
+        self._workspace, self._files = workspace, point.revision.files
+        self._texts: dict[str, str] = {}
+        self._sections: dict[str, Sections] = {}
 
-    def place_of(entry: Entry) -> Place | None:
-        path = paths.defining_file(entry.kind, files)
-        statements = workspace.store.statements((entry.kind, entry.name))
-        return Place(path, line_of(statements, text_of(path))) if path else None
+    def place(self, entry: Entry) -> Place | None:
+        path = paths.defining_file(entry.kind, self._files)
+        statements = self._workspace.store.statements((entry.kind, entry.name))
+        return Place(path, line_of(statements, self._text(path))) if path else None
 
-    return place_of
+    def section_doc(self, entry: Entry, place: Place | None) -> str | None:
+        if place is None or place.line is None:
+            return None
+        if isinstance(entry, Index) and not place.path.endswith(".py"):
+            return None  # a header only uses indices
+        if place.path not in self._sections:
+            self._sections[place.path] = Sections(place.path, self._text(place.path))
+        comment = self._sections[place.path].comment_at(place.line)
+        return None if comment == entry.doc else comment
+
+    def _text(self, path: str) -> str:
+        if self._workspace.database_only:
+            return ""
+        if path not in self._texts:
+            self._texts[path] = as_source(self._workspace.repository.run("cat-file", "blob", self._files[path]))
+        return self._texts[path]
 
 
 def page(
@@ -90,16 +107,18 @@ def page(
     life: Life,
     entry: Entry,
     death: Recorded | None,
-    place_of: Callable[[Entry], Place | None],
+    locator: Locator,
 ) -> Page:
     births = sorted(_births(lives, life), key=lambda birth: birth.revision)
     named = life.birth(lives.past)
     heirs = lives.heirs(death) if death else []
     carried = entry.indices if isinstance(entry, Intrinsic) else ()
     carriers = table.intrinsics.values() if isinstance(entry, Index) and not death else ()
+    place = None if death else locator.place(entry)
     return Page(
         entry,
-        None if death else place_of(entry),
+        place,
+        locator.section_doc(entry, place),
         source_names(entry) if isinstance(entry, Intrinsic) else None,
         [table.indices.get(index, Index(index)) for index in carried],
         sorted(intrinsic.name for intrinsic in carriers if entry.name in intrinsic.indices),

@@ -107,6 +107,9 @@ def show_text(pages: Sequence[Page], width: int) -> Iterator[str]:
         yield f"{paint(entry.name, 'bold')}  {entry.kind}" + (paint(", gone", "red") if page.gone else "")
         if entry.doc:
             yield from ("", *wrapped(entry.doc, min(width, 100), "  "))
+        if page.section_doc:
+            yield from ("", paint("  Comment on its section:", "cyan"))
+            yield from wrapped(page.section_doc, min(width, 100), "    ")
         yield ""
         yield from _fact_lines([*_fate(page), *facts(page), *_history(page)], width)
         if page.namesakes:

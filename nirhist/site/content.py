@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from nirhist.history.lives import Life, Lives
 from nirhist.history.log import consequences
-from nirhist.history.pages import Page, locator, page
+from nirhist.history.pages import Locator, Page, page
 from nirhist.history.releases import release_order
 from nirhist.history.tables import table_at
 from nirhist.history.workspace import Workspace
@@ -48,7 +48,7 @@ class Release(NamedTuple):
 class Content:
     def __init__(self, workspace: Workspace, at: str) -> None:
         self._workspace, self._lives = workspace, Lives(workspace, at, with_future=False)
-        self._place_of = locator(workspace, self._lives.point)
+        self._locator = Locator(workspace, self._lives.point)
         self.commit, self.table = self._lives.point.commit, workspace.table(self._lives.point)
         self.notes = workspace.gaps(self._lives.past)
         revisions = workspace.store.revisions(self._lives.past)
@@ -77,7 +77,7 @@ class Content:
         if not entry:
             return None
         timeline = _timeline([*life.events, *consequences(self._workspace, life.events)])
-        return Biography(page(lives, self.table, life, entry, death, self._place_of), timeline)
+        return Biography(page(lives, self.table, life, entry, death, self._locator), timeline)
 
     def releases(self) -> list[Release]:
         """Oldest first."""
