@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from nirhist.history.status import Status
     from nirhist.history.usage import UseHistory, Uses
     from nirhist.history.verify import Verification
+    from nirhist.patches.effects import Effect
     from nirhist.patches.reading import Input
-    from nirhist.patches.run import Effect
     from nirhist.port.run import Port
     from nirhist.semantics.evaluation import Evaluation
     from nirhist.site.run import Site
@@ -211,7 +211,7 @@ class History:
         self, *files: Input, base: str | None = None, check: bool = False, witnesses: bool = False
     ) -> list[Effect]:
         """What each patch in these files, folders or binary streams does. `check` runs the rules too."""
-        from nirhist.patches.run import patch
+        from nirhist.patches.effects import patch
 
         return patch(self._snapshots(witnesses), files, base, check)
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 from nirhist import NirhistError, Opcode
 from nirhist.dialects.divergence import read_analysis
 from nirhist.dialects.header import HeaderEvaluator
+from nirhist.patches.collapsed.recovery import recovered
 from nirhist.patches.partial import partial_events
 from nirhist.patches.reading import read_patches
-from nirhist.patches.recovery import recovered
 from nirhist.proof.prover import Prover
 from nirhist.semantics.constant_folder import Folder
 from nirhist.usage.pasting import is_stem

@@ -6,9 +6,9 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from nirhist.config import FILE_NAME
+from nirhist.patches.collapsed.recovery import lines_of, recovered
 from nirhist.patches.locating import located
 from nirhist.patches.model import FileDiff, Hunk, Patch, squeezed
-from nirhist.patches.recovery import lines_of, recovered
 from nirhist.sources.diffs import SOURCE_SUFFIXES
 from nirhist.sources.git import Repository
 from nirhist.sources.trees import Tree, blob_id

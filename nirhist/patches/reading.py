@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import BinaryIO
 
 from nirhist.errors import InputError
-from nirhist.patches.collapsed import COLLAPSED_FILE, collapsed_diffs
+from nirhist.patches.collapsed.splitting import COLLAPSED_FILE, collapsed_diffs
 from nirhist.patches.mail import Message, messages
 from nirhist.patches.model import Origin, Patch
 from nirhist.patches.posting import Posting

@@ -12,7 +12,7 @@ from nirhist.render.style import columns, counted, noted, paint, wrapped
 from nirhist.render.uses import use_details
 
 if TYPE_CHECKING:
-    from nirhist.patches.run import Effect
+    from nirhist.patches.effects import Effect
 
 _MOST_USES = 20
 

@@ -11,8 +11,8 @@ from collections import Counter
 
 from nirhist import InputError
 from nirhist.dialects import paths
+from nirhist.patches.collapsed.recovery import lines_of, recovered
 from nirhist.patches.reading import read_patches
-from nirhist.patches.recovery import lines_of, recovered
 
 COMMITS = 200
 

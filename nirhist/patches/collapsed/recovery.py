@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from nirhist.model import as_source
-from nirhist.patches.alignment import OutOfSteps, Reading, readings
+from nirhist.patches.collapsed.alignment import OutOfSteps, Reading, readings
+from nirhist.patches.collapsed.spacing import Speller, cheapest_first, spellings
 from nirhist.patches.model import FileDiff, Hunk
-from nirhist.patches.spacing import Speller, cheapest_first, spellings
 from nirhist.sources.trees import blob_id
 
 MAX_HASHED_BYTES = 1024 * 1024 * 1024

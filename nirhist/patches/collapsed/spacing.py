@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from nirhist.patches.alignment import Reading
+from nirhist.patches.collapsed.alignment import Reading
 from nirhist.patches.model import squeezed
 
 _GAP = re.compile(r"\s+")

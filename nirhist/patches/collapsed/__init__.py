@@ -1,0 +1,1 @@
+"""Recovering diffs whose line ends and indentation became single spaces."""
