@@ -88,7 +88,7 @@ do { dst = src0 > 0 ? MIN2(dst, ~src1) : ldexp(dst, 2), dst--; } while (0);
 def read_patch(text):
     for patch in read_patches([io.BytesIO(text.encode())]):
         partial_events(patch)
-        for diff in (diff for diff in patch.files if diff.is_collapsed):
+        for diff in (diff for diff in patch.files if diff.collapsed):
             recovered(diff._replace(blob=None), OLD_FILE, None, "0" * 40)
 
 

@@ -11,7 +11,8 @@ import pytest
 from support import DRIVER, RENAME, SPLIT, brief, function, nirhist, raised
 
 from nirhist.demo.scaffold import INTRINSICS
-from nirhist.sources.diffs import added_lines, contents_diff, hunks_mentioning
+from nirhist.diffs.hunks import hunks_mentioning
+from nirhist.sources.diffs import added_lines, contents_diff
 from nirhist.sources.git import Repository
 
 HELPER = 'def probe(name):\n    intrinsic("probe_" + name,\n              [1])\n\nprobe("a")'
@@ -172,6 +173,7 @@ def test_without_a_repository(repo):
         (lambda text: "Dear all,\nno patch today.\n", r":1: there is no diff"),
         (lambda text: text[: text.index("+def probe")], r":\d+: this hunk is cut short"),
         (lambda text: text.replace("], dest_comp=0, indices=[SKIP, D", "],\ndest_comp=0, indices=[SKIP, D"), "wrapped"),
+        (lambda text: text.replace("+def probe", "+# one\n+def probe"), "more lines than|does not fit"),
         (lambda text: text.replace("diff --git a/", "diff --cc "), "combined diff"),
         (lambda text: text.replace('-index("nir_alu', '-index("other'), f"does not apply: {INTRINSICS}"),
         (lambda text: text.replace("+def probe(name):", "+def probe(name)"), "syntax error"),

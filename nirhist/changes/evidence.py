@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from nirhist.changes.names import keys_spelled, parts
+from nirhist.diffs.hunks import Hunk, hunks_mentioning
 from nirhist.model import Key, Table
-from nirhist.sources.diffs import Hunk, hunks_mentioning
 
 _IDENTIFIER = re.compile(r"""['"`](\w+)(?=['"`(])|\b([A-Za-z]++[\d_]\w*)""")
 _TRAILER = re.compile(r"^[A-Z][\w-]+: .*(?:<|@|://).*$", re.MULTILINE)

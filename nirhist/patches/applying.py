@@ -6,9 +6,10 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from nirhist.config import FILE_NAME
-from nirhist.patches.collapsed.recovery import lines_of, recovered
+from nirhist.diffs.hunks import Hunk
+from nirhist.patches.collapsed.recovery import recovered
 from nirhist.patches.locating import located
-from nirhist.patches.model import FileDiff, Hunk, Patch, squeezed
+from nirhist.patches.model import FileDiff, Patch, lines_of, squeezed
 from nirhist.sources.diffs import SOURCE_SUFFIXES
 from nirhist.sources.git import Repository
 from nirhist.sources.trees import Tree, blob_id
@@ -63,28 +64,32 @@ def _patched(diff: FileDiff, old: bytes, tree: Tree, notes: list[str]) -> bytes:
     is_original = not diff.old_path or bool(diff.old_blob and blob_id(old, tree.commit).startswith(diff.old_blob))
     expected = find_blob(tree.repository, diff.blob)
     hunks = diff.hunks
-    if diff.is_collapsed:
+    if diff.collapsed:
         original = old if is_original else find_blob(tree.repository, diff.old_blob)
         hunks, certain = recovered(diff, original or old, None if original is None else expected, tree.commit)
         if not certain:
             if diff.name.endswith(".py"):
                 raise diff.origin.error(f"{diff.name} has lost its indentation, and has no blob id to confirm a guess.")
             notes.append(f"The white space of the lines added to {diff.name} is inferred.")
-    lines = _with_hunks(lines_of(old), hunks, diff.name, tree.label, is_original, notes)
+    lines = _with_hunks(lines_of(old), hunks, diff, tree.label, is_original, notes)
     if is_original and expected is not None:
         theirs = lines_of(expected)
         if [*map(squeezed, theirs)] == [*map(squeezed, lines)]:
             return expected
         reach = hunks[-1].new_index + hunks[-1].new_count if hunks else 0
         if [*map(squeezed, theirs[:reach])] == [*map(squeezed, lines[:reach])]:
-            raise hunks[-1].origin.error(
+            raise diff.origin_of(hunks[-1]).error(
                 f"the diff of {diff.name} is cut short after this hunk: its blob {diff.blob} has more changes. "
                 "Copy it again, or delete its `index` line if the rest is left out on purpose."
             )
-    return "\n".join(lines + [""] * (not hunks or not hunks[-1].bare_end)).encode()
+    if hunks and hunks[-1].bare_end:
+        return "\n".join(lines).encode()
+    return "\n".join([*lines, ""]).encode()
 
 
-def _with_hunks(lines: list[str], hunks: list[Hunk], path: str, base: str, exact: bool, notes: list[str]) -> list[str]:
+def _with_hunks(
+    lines: list[str], hunks: list[Hunk], diff: FileDiff, base: str, exact: bool, notes: list[str]
+) -> list[str]:
     bare = [*map(squeezed, lines)]
     places = defaultdict(list)
     for number, text in enumerate(bare):
@@ -99,13 +104,16 @@ def _with_hunks(lines: list[str], hunks: list[Hunk], path: str, base: str, exact
         by_distance = sorted((s for s in starts if copied <= s <= len(lines)), key=lambda s: abs(s - expected))
         start = next((s for s in by_distance if bare[s : s + len(wanted)] == wanted), None)
         if start is None:
-            raise hunk.origin.error(f"the patch does not apply: {path} in {base} lacks this hunk's lines. {_ADVICE}")
+            raise diff.origin_of(hunk).error(
+                f"the patch does not apply: {diff.name} in {base} lacks this hunk's lines. {_ADVICE}"
+            )
         if not wanted and lines and not exact:
-            notes.append(f"A hunk with no context was placed in {path} by its line number alone.")
+            notes.append(f"A hunk with no context was placed in {diff.name} by its line number alone.")
         result += lines[copied:start]
         drift, copied = start - hunk.old_index, start
         for mark, text in hunk.lines:
             if mark != "-":
                 result.append(text if mark == "+" else lines[copied])
-            copied += mark != "+"
+            if mark != "+":
+                copied += 1
     return result + lines[copied:]

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from nirhist.patches.collapsed.recovery import lines_of
-from nirhist.patches.model import NAME_THE_FILE, FileDiff, squeezed
+from nirhist.patches.model import NAME_THE_FILE, FileDiff, lines_of, squeezed
 from nirhist.sources.trees import Tree
 
 _WORDS_SEARCHED = 20  # enough to be rare, and few enough for any regex engine

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from nirhist.diffs.hunks import Hunk
 from nirhist.errors import InputError
+from nirhist.model import as_source
 
 NAME_THE_FILE = "Copy the patch from its `diff --git` line, or put `--- a/PATH` and `+++ b/PATH` above the hunk."
 
@@ -27,32 +30,6 @@ class Origin(NamedTuple):
         return InputError(f"{self}: {cause}")
 
 
-class Hunk(NamedTuple):
-    origin: Origin
-    old_start: int
-    old_count: int
-    new_start: int
-    new_count: int
-    lines: list[tuple[str, str]]
-    """Each line's mark, one of ` `, `-` and `+`, and its text."""
-    collapsed: str | None = None
-    """In place of `lines`, where line ends and indentation were lost: all that follows the header."""
-    bare_end: bool = False
-    """The new file has no final newline."""
-
-    @property
-    def old_index(self) -> int:
-        """From zero. A header with no old lines names the line before."""
-        return self.old_start - 1 if self.old_count else self.old_start
-
-    @property
-    def new_index(self) -> int:
-        return self.new_start - 1 if self.new_count else self.new_start
-
-    def side(self, mark: str) -> list[str]:
-        return [text for sign, text in self.lines if sign in (" ", mark)]
-
-
 class FileDiff(NamedTuple):
     origin: Origin
     old_path: str | None
@@ -63,6 +40,11 @@ class FileDiff(NamedTuple):
     hunks: list[Hunk]
     copied: bool = False
     by_git: bool = True
+    collapsed: Sequence[str] = ()
+    """Where line ends and indentation were lost, hunks have no lines. This has all that follows each one's header."""
+
+    def origin_of(self, hunk: Hunk) -> Origin:
+        return Origin(self.origin.file, hunk.input_line)
 
     def touches(self, endings: tuple[str, ...]) -> bool:
         return any(path.endswith(endings) for path in (self.old_path, self.path) if path)
@@ -70,10 +52,6 @@ class FileDiff(NamedTuple):
     @property
     def name(self) -> str:
         return self.path or self.old_path or ""
-
-    @property
-    def is_collapsed(self) -> bool:
-        return any(hunk.collapsed is not None for hunk in self.hunks)
 
 
 class Patch(NamedTuple):
@@ -88,6 +66,10 @@ class Patch(NamedTuple):
     is_rival: bool = False
     """It starts from the same files as an earlier patch of another version, and so does not follow that."""
     notes: tuple[str, ...] = ()
+
+
+def lines_of(content: bytes) -> list[str]:
+    return as_source(content).removesuffix("\n").split("\n") if content else []
 
 
 def squeezed(text: str) -> str:

@@ -48,13 +48,15 @@ def partial_events(patch: Patch) -> tuple[list[PartialEvent], list[str]]:
         was, now = declared["-"].get(key), declared["+"].get(key)
         if squeezed(was or "") != squeezed(now or ""):
             type_ = "change" if was and now else "add" if now else "remove"
-            events.append(PartialEvent(key[0], type_, [key[1]] * bool(was), [key[1]] * bool(now), now or was or ""))
+            old = [key[1]] if was else []
+            new = [key[1]] if now else []
+            events.append(PartialEvent(key[0], type_, old, new, now or was or ""))
     return events, unproven
 
 
 def _changed(diff: FileDiff) -> Iterator[tuple[str, str]]:
     for hunk in diff.hunks:
-        if hunk.collapsed is None:
-            yield from (line for line in hunk.lines if line[0] != " ")
-        else:  # only an unindented line can be told from an operator, and its end is a guess
-            yield from re.findall(r'(?<= )([-+])(\w+\((?:[^()]|\([^()]*\))*\)|\w+ = "\w+")', hunk.collapsed)
+        yield from (line for line in hunk.lines if line[0] != " ")
+    for text in diff.collapsed:
+        # Only an unindented line can be told from an operator, and its end is a guess.
+        yield from re.findall(r'(?<= )([-+])(\w+\((?:[^()]|\([^()]*\))*\)|\w+ = "\w+")', text)

@@ -1,6 +1,7 @@
-"""Unified diffs, read strictly: what does not add up is an error, never a shorter patch.
+"""Repairing and validating a pasted diff: what does not add up is an error, never a shorter patch.
 
-unidiff cannot serve here. It reads most damaged input as empty, and its errors have no line.
+unidiff takes damage between hunks for a comment, and its errors have no line. So it gets one hunk at a time, and what
+it leaves over is judged here. Headers are read here too, since it keeps no blob ids and takes no wrapped title.
 """
 
 from __future__ import annotations
@@ -8,8 +9,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from nirhist.patches.model import FileDiff, Hunk, Line, Origin
-from nirhist.sources.diffs import unquoted
+from unidiff.errors import UnidiffParseError
+
+from nirhist.diffs.hunks import Hunk, parse_hunks
+from nirhist.diffs.paths import unquoted
+from nirhist.patches.model import FileDiff, Line, Origin
 
 HUNK_HEADER = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 _COMBINED = re.compile(r"diff --c(?:c|ombined) |@@@ -")
@@ -18,11 +22,9 @@ _EXTENDED = re.compile(
     r"|Binary files|GIT binary patch|---|\+\+\+)(?: +(.*))?"
 )
 _WRAPPED = "A mailer may have wrapped a long line. Get the patch as an attachment, or from git."
+_NO_NEWLINE = "\\ No newline at end of file\n"
+_END = "what follows the hunk\n"
 _SIGNATURE = re.compile(r"---?\s*|-{4,}.*")
-
-
-def numbers(header: re.Match[str]) -> list[int]:
-    return [int(number or 1) for number in header.groups()]
 
 
 def starts_file(lines: list[Line], at: int) -> bool:
@@ -83,7 +85,7 @@ def file_diff(origin: Origin, title: str, fields: dict[str, str], hunks: list[Hu
             old, new = unquoted(fields[f"{verb} from"]), unquoted(fields[f"{verb} to"])
     ids = re.match(r"([0-9a-f]{4,64})\.\.([0-9a-f]{4,64})", fields.get("index", ""))
     old_blob, blob = (id_ if id_.strip("0") else None for id_ in ids.groups()) if ids else (None, None)
-    return FileDiff(
+    diff = FileDiff(
         origin,
         None if old == "/dev/null" or "new file mode" in fields else _inside(old),
         None if new == "/dev/null" or "deleted file mode" in fields else _inside(new),
@@ -93,6 +95,7 @@ def file_diff(origin: Origin, title: str, fields: dict[str, str], hunks: list[Hu
         copied="copy from" in fields,
         by_git=bool(title),
     )
+    return diff._replace(hunks=[hunk._replace(path=diff.name) for hunk in hunks])
 
 
 def _inside(path: str) -> str:
@@ -118,30 +121,41 @@ def _next_hunk(lines: list[Line], at: int) -> int | None:
 
 
 def _hunk(file: str, lines: list[Line], at: int) -> tuple[Hunk, int]:
-    origin, header = Origin(file, lines[at].number), HUNK_HEADER.match(lines[at].text)
-    assert header
-    old_start, old_count, new_start, new_count = numbers(header)
-    old_left, new_left, bare_end = old_count, new_count, False
-    body: list[tuple[str, str]] = []
-    at += 1
-    while old_left or new_left or (at < len(lines) and lines[at].text.startswith("\\ ")):
-        if at == len(lines) and old_left == new_left == 1:
-            # Editors strip a last line that is blank. Applying the hunk does not need it.
-            return Hunk(origin, old_start, old_count - 1, new_start, new_count - 1, body), at
-        if at == len(lines) or HUNK_HEADER.match(lines[at].text) or lines[at].text.startswith("diff --git "):
-            raise origin.error(f"this hunk is cut short: it lacks {max(old_left, new_left)} lines. Copy it again.")
-        mark, text = lines[at].text[:1] or " ", lines[at].text[1:]
-        if mark == "\t":  # the space before a tab is easily lost
-            mark, text = " ", lines[at].text
-        if mark == "\\":
-            bare_end |= bool(body) and body[-1][0] != "-"
+    """The hunk whose header is at `at`, and where it ends."""
+    body = list(_repaired_body(lines, at + 1))
+    stop = at + 1 + len(body)
+    # Editors strip a last line that is blank.
+    padding = [" \n"] if stop == len(lines) else []
+    unread = iter(["--- \n", "+++ \n", f"{lines[at].text}\n", *body, *padding, _END])
+    try:
+        hunk = next(parse_hunks(unread))._replace(input_line=lines[at].number)
+    except UnidiffParseError:
+        culprit = stop + len(padding) - len(list(unread))
+        if culprit >= len(lines) or lines[culprit].text.startswith(("@@ -", "diff --git ")):
+            raise Origin(file, lines[at].number).error("this hunk is cut short. Copy it again.") from None
+        raise Origin(file, lines[culprit].number).error(
+            f"this line does not fit the hunk it is in. {_WRAPPED}"
+        ) from None
+
+    left_over = [place for place, text in enumerate(body, at + 1) if text != _NO_NEWLINE][len(hunk.lines) :]
+    if len(hunk.lines) > len(body) - body.count(_NO_NEWLINE):  # applying the hunk does not need the stripped line
+        hunk = hunk._replace(old_count=hunk.old_count - 1, new_count=hunk.new_count - 1, lines=hunk.lines[:-1])
+    end = left_over[0] if left_over else stop
+    following = lines[end].text if end < len(lines) else ""
+    if following[:1] in ("+", "-") and not _SIGNATURE.fullmatch(following) and not starts_file(lines, end):
+        raise Origin(file, lines[end].number).error(f"the hunk before has more lines than its header says. {_WRAPPED}")
+    return hunk, end
+
+
+def _repaired_body(lines: list[Line], start: int) -> Iterator[str]:
+    """The lines that could belong to a hunk, as git wrote them."""
+    for at in range(start, len(lines)):
+        text = lines[at].text
+        if text[:1] in ("", "\t"):  # a space is easily lost at the end of a line, or before a tab
+            yield f" {text}\n"
+        elif text[0] in " +-":
+            yield f"{text}\n"
+        elif text[0] == "\\":  # its words may be translated
+            yield _NO_NEWLINE
         else:
-            old_left, new_left = old_left - (mark != "+"), new_left - (mark != "-")
-            if mark not in " +-" or min(old_left, new_left) < 0:
-                raise Origin(file, lines[at].number).error(f"this line does not fit the hunk it is in. {_WRAPPED}")
-            body.append((mark, text))
-        at += 1
-    following = lines[at].text if at < len(lines) else ""
-    if following[:1] in ("+", "-") and not _SIGNATURE.fullmatch(following) and not starts_file(lines, at):
-        raise Origin(file, lines[at].number).error(f"the hunk before has more lines than its header says. {_WRAPPED}")
-    return Hunk(origin, old_start, old_count, new_start, new_count, body, bare_end=bare_end), at
+            return

@@ -1,13 +1,14 @@
-"""Unified diffs of commits, as hunks."""
+"""Asking git what changed: the files, and their unified diffs."""
 
 from __future__ import annotations
 
-import codecs
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from nirhist.diffs.hunks import all_hunks
+from nirhist.diffs.paths import quoted
 from nirhist.model import as_text
 from nirhist.sources.git import Repository, as_lines, run_git
 
@@ -30,24 +31,6 @@ class FileChange(NamedTuple):
     path: str
     old_blob: str | None
     blob: str | None
-
-
-class Hunk(NamedTuple):
-    path: str
-    removed: list[str]
-    added: list[str]
-    context: list[str]
-
-
-def quoted(path: str) -> str:
-    """As git writes an unusual path in a diff."""
-    return '"' + re.sub(r'["\\\x00-\x1f]', lambda found: f"\\{ord(found[0]):03o}", path) + '"'
-
-
-def unquoted(path: str) -> str:
-    if not re.fullmatch(r'"(?:[^"\\]|\\[0-3][0-7]{2}|\\[abtnvfr"\\])*"', path):
-        return path
-    return os.fsdecode(codecs.decode(os.fsencode(path[1:-1]), "unicode_escape").encode("latin-1"))
 
 
 def parse_raw(output: str) -> list[FileChange]:
@@ -91,20 +74,10 @@ def added_lines(repository: Repository, old: str, new: str) -> dict[str, set[int
     """The numbers of the source lines that `new` has and `old` lacks. Moving a file adds none."""
     diff = repository.run("diff-tree", *PLAIN, "-M", "-U0", "--text", old, new, "--", *SOURCE_PATTERNS)
     added: dict[str, set[int]] = {}
-    for path, hunks in _sections(os.fsdecode(diff)):
-        spans = (re.match(r"\S+ \+(\d+),?(\d*)", hunk) for hunk in hunks)
-        lines = {int(s[1]) + offset for s in spans if s for offset in range(int(s[2] or 1))}
-        if lines:
-            added[path] = lines
+    for hunk in all_hunks(os.fsdecode(diff)):
+        if hunk.new_count:
+            added.setdefault(hunk.path, set()).update(range(hunk.new_start, hunk.new_start + hunk.new_count))
     return added
-
-
-def _sections(diff: str) -> Iterator[tuple[str, list[str]]]:
-    for section in ("\n" + diff).split("\ndiff --git ")[1:]:
-        header, *hunks = section.split("\n@@ ")
-        if hunks:
-            name = re.findall(r'^(?:---|\+\+\+) ("?[ab]/[^\t\n]*)', header, re.MULTILINE)[-1]
-            yield unquoted(name)[2:], hunks
 
 
 def commit_diffs(repository: Repository, commits: Sequence[str]) -> dict[str, str]:
@@ -121,15 +94,3 @@ def commit_diffs(repository: Repository, commits: Sequence[str]) -> dict[str, st
         repository.prefetch(blob for change in changes for blob in change[2:] if blob)
     parts = re.split(r"\n([0-9a-f]{40,64})(?=\n)", "\n" + diff_all("-U1", "--text"))
     return dict(zip(parts[1::2], parts[2::2], strict=True))
-
-
-def hunks_mentioning(diff: str, words: Collection[str]) -> Iterator[Hunk]:
-    """Parsing is slow, so only hunks that hold one of these lower-case words get that far."""
-    from unidiff.patch import PatchSet
-
-    for path, hunks in _sections(diff):
-        if kept := [hunk for hunk in hunks if any(map(hunk.lower().__contains__, words))]:
-            # Without its path: unidiff stumbles over quoted ones.
-            text = "\n@@ ".join(["--- a\n+++ b", *kept]).replace("\r", "")
-            for hunk in PatchSet(text.removesuffix("\n") + "\n")[0]:
-                yield Hunk(path, *([line.value for line in hunk if line.line_type == mark] for mark in "-+ "))

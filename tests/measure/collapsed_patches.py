@@ -11,7 +11,8 @@ from collections import Counter
 
 from nirhist import InputError
 from nirhist.dialects import paths
-from nirhist.patches.collapsed.recovery import lines_of, recovered
+from nirhist.patches.collapsed.recovery import recovered
+from nirhist.patches.model import lines_of
 from nirhist.patches.reading import read_patches
 
 COMMITS = 200

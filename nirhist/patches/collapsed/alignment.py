@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from nirhist.patches.model import Hunk
-
 MAX_STEPS = 400_000
 
 Reading = list[tuple[str, str]]
@@ -18,13 +16,13 @@ class OutOfSteps(Exception):
     pass
 
 
-def readings(hunk: Hunk, old: Sequence[str], new: Sequence[str] | None = None) -> Iterator[Reading]:
+def readings(text: str, new_count: int, old: Sequence[str], new: Sequence[str] | None = None) -> Iterator[Reading]:
     """Each way to cut the text into the lines that its header promises, the likeliest first.
 
     `old` has the hunk's old lines. With `new`, only readings that give those lines count.
     """
-    words = (hunk.collapsed or "").split()
-    search = _Search(words, old, new, hunk.new_count)
+    words = text.split()
+    search = _Search(words, old, new, new_count)
     # git may put the name of the enclosing function, cut at 80 characters, before the first line.
     skippable = next((n for n in range(len(words)) if len(" ".join(words[:n])) > 80), len(words))
     for start in range(skippable + 1):
@@ -97,4 +95,5 @@ class _Search:
     def _doubt(self, at: int, end: int) -> int:
         text = " ".join(self.words[at:end])
         swallowed = sum(word[0] == "+" for word in self.words[at + 1 : end])
-        return swallowed + 2 * (text.count('"') % 2 and '"""' not in text and "#" not in text)
+        leaves_a_string_open = text.count('"') % 2 and '"""' not in text and "#" not in text
+        return swallowed + 2 if leaves_a_string_open else swallowed

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from nirhist.model import as_source
+from nirhist.diffs.hunks import Hunk
 from nirhist.patches.collapsed.alignment import OutOfSteps, Reading, readings
 from nirhist.patches.collapsed.spacing import Speller, cheapest_first, spellings
-from nirhist.patches.model import FileDiff, Hunk
+from nirhist.patches.model import FileDiff, lines_of
 from nirhist.sources.trees import blob_id
 
 MAX_HASHED_BYTES = 1024 * 1024 * 1024
@@ -23,7 +23,7 @@ def recovered(diff: FileDiff, old: bytes, new: bytes | None, like: str) -> tuple
     """Ordinary hunks, and whether they are certain. `like` is any object id of the repository."""
     old_lines = lines_of(old)
     new_lines = None if new is None else lines_of(new)
-    options = [_readings(hunk, old_lines, new_lines) for hunk in diff.hunks]
+    options = _options(diff, old_lines, new_lines)
     if new is not None or not diff.blob or diff.path is None:
         return _as_hunks(diff, [found[0] for found in options]), new is not None or diff.path is None
     speller = Speller(old_lines)
@@ -31,7 +31,7 @@ def recovered(diff: FileDiff, old: bytes, new: bytes | None, like: str) -> tuple
     guesses = _taking_turns([spellings(speller, reading) for reading in whole_files])
     for lines in islice(guesses, min(MAX_GUESSES, MAX_HASHED_BYTES // (len(old) + 1))):
         if blob_id("\n".join([*lines, ""]).encode(), like).startswith(diff.blob):
-            return _as_hunks(diff, [_readings(hunk, old_lines, lines)[0] for hunk in diff.hunks]), True
+            return _as_hunks(diff, [found[0] for found in _options(diff, old_lines, lines)]), True
     if diff.name.endswith(".py"):  # where indentation is meaning
         raise diff.origin.error(
             f"the line ends and indentation of {diff.name} were lost, and no reading of it has the blob id "
@@ -40,21 +40,21 @@ def recovered(diff: FileDiff, old: bytes, new: bytes | None, like: str) -> tuple
     return _as_hunks(diff, [found[0] for found in options]), False
 
 
-def lines_of(content: bytes) -> list[str]:
-    return as_source(content).removesuffix("\n").split("\n") if content else []
+def _options(diff: FileDiff, old: list[str], new: list[str] | None) -> list[list[Reading]]:
+    return [_readings(diff, hunk, text, old, new) for hunk, text in zip(diff.hunks, diff.collapsed, strict=True)]
 
 
-def _readings(hunk: Hunk, old: list[str], new: list[str] | None) -> list[Reading]:
+def _readings(diff: FileDiff, hunk: Hunk, text: str, old: list[str], new: list[str] | None) -> list[Reading]:
     was = old[hunk.old_index :][: hunk.old_count]
     now = None if new is None else new[hunk.new_index :][: hunk.new_count]
     found: list[Reading] = []
     try:
         if len(was) == hunk.old_count and (now is None or len(now) == hunk.new_count):
-            found.extend(islice(readings(hunk, was, now), 1 if now is not None else _READINGS_WEIGHED))
+            found.extend(islice(readings(text, hunk.new_count, was, now), 1 if now is not None else _READINGS_WEIGHED))
     except OutOfSteps:
         pass
     if not found:
-        raise hunk.origin.error(
+        raise diff.origin.error(
             f"the hunk at -{hunk.old_start} has lost its line ends, and is cut short or does not fit. {_ADVICE}"
         )
     return sorted(found, key=_oddness)[:_READINGS_PER_HUNK]
@@ -69,7 +69,7 @@ def _oddness(reading: Reading) -> int:
 
 
 def _as_hunks(diff: FileDiff, chosen: list[Reading]) -> list[Hunk]:
-    return [hunk._replace(lines=lines, collapsed=None) for hunk, lines in zip(diff.hunks, chosen, strict=True)]
+    return [hunk._replace(lines=lines) for hunk, lines in zip(diff.hunks, chosen, strict=True)]
 
 
 def _combinations(options: list[list[Reading]]) -> Iterator[list[Reading]]:
