@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from nirhist.diffs.paths import unquoted
@@ -52,9 +51,8 @@ def parse_hunks(diff: Iterable[str]) -> Iterator[Hunk]:
         name = file.source_file if file.target_file == "/dev/null" else file.target_file
         path = unquoted(name).removeprefix("a/" if name != file.target_file else "b/")
         for hunk in file:
-            marked = [(line.line_type, line.value.removesuffix("\n")) for line in hunk]
-            lines = [line for line in marked if line[0] in (" ", "-", "+")]
-            bare_end = any(mark == "\\" and before != "-" for (before, _), (mark, _) in pairwise(marked))
+            lines = [(line.line_type, line.value[:-1]) for line in hunk if line.line_type in (" ", "-", "+")]
+            bare_end = len(hunk) > 1 and hunk[-1].line_type == "\\" and not hunk[-2].is_removed
             spans = hunk.source_start, hunk.source_length, hunk.target_start, hunk.target_length
             yield Hunk(path, *spans, lines, bare_end)
 
