@@ -1,6 +1,7 @@
 """Patches as people have them."""
 
 import base64
+import io
 import json
 import quopri
 import re
@@ -12,6 +13,7 @@ from support import DRIVER, RENAME, SPLIT, brief, function, nirhist, raised
 
 from nirhist.demo.scaffold import INTRINSICS
 from nirhist.diffs.hunks import hunks_mentioning
+from nirhist.patches.reading import read_patches
 from nirhist.sources.diffs import added_lines, contents_diff
 from nirhist.sources.git import Repository
 
@@ -192,6 +194,18 @@ def test_a_lone_cr_is_part_of_its_line(repo):
     text = f"--- a/{DRIVER}\n+++ b/{DRIVER}\n@@ -1 +1,2 @@\n /* a\rb */\n+/* c\rd */ int y = nir_intrinsic_pause;\n"
     (effect,) = effects(repo, text.encode(), "--base", "HEAD^")
     assert [(use["name"], use["line"]) for use in effect["uses"]] == [("pause", 2)]
+
+
+def test_a_mail_whose_lines_end_in_cr_keeps_its_header(change):
+    assert effects(change, FORMS["cr"](change))[0]["subject"] == "nir: split KIND"
+
+
+def test_a_file_with_no_final_newline(repo):
+    repo.commit(files={DRIVER: "int a;"})
+    repo.commit(files={DRIVER: "int a;\nint b;"})
+    (patch,) = read_patches([io.BytesIO(repo.git("show").replace("No newline", "Kein Umbruch").encode())])
+    (hunk,) = patch.files[0].hunks
+    assert (hunk.side("+"), hunk.bare_end) == (["int a;", "int b;"], True)
 
 
 def test_a_paste_from_its_first_hunk_finds_its_file(change):

@@ -49,8 +49,9 @@ def messages(content: bytes) -> Iterator[Message]:
 def _cleaned(content: bytes) -> str:
     text = content.decode(json.detect_encoding(content), errors="replace")
     # As for git, a lone CR is part of its line, unless the patch's own lines end so.
-    lines_end_in_cr = "\n" not in text.rstrip() or "\r@@ -" in text
-    pieces = [text] if lines_end_in_cr else _LONE_CR.split(text)
+    if "\n" not in text.rstrip() or "\r@@ -" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    pieces = _LONE_CR.split(text)
     return _COLOUR.sub("", "\r".join(as_saved_text(piece.encode("utf-8-sig")) for piece in pieces))
 
 
