@@ -1,8 +1,8 @@
 """The history of Mesa's NIR intrinsics, indices and opcodes. Start with `History`."""
 
 from nirhist.api import History
-from nirhist.changes.replay import replay
 from nirhist.errors import DatabaseError, GitError, InputError, NirhistError, NotFoundError, UnreadableError
+from nirhist.lineage.replay import replay
 from nirhist.model import Commit, Entry, Event, Index, Intrinsic, Opcode, Table
 
 __all__ = [

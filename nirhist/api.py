@@ -8,25 +8,25 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from nirhist.errors import one_of
-from nirhist.history.tables import Snapshot, TableFilter
-from nirhist.history.workspace import Workspace
 from nirhist.model import DIVERGENCE_CLASSES, EVENT_TYPES, FIELDS, KINDS, Event, Progress
+from nirhist.queries.tables import Snapshot, TableFilter
+from nirhist.queries.workspace import Workspace
 
 if TYPE_CHECKING:
     from nirhist.check.findings import Report
-    from nirhist.history.blame import Blame
-    from nirhist.history.diff import Diff
-    from nirhist.history.log import Log
-    from nirhist.history.pages import Page
-    from nirhist.history.snapshots import Snapshots
-    from nirhist.history.status import Status
-    from nirhist.history.usage import UseHistory, Uses
-    from nirhist.history.verify import Verification
+    from nirhist.eval.evaluation import Evaluation
     from nirhist.patches.effects import Effect
     from nirhist.patches.reading import Input
-    from nirhist.port.run import Port
-    from nirhist.semantics.evaluation import Evaluation
-    from nirhist.site.run import Site
+    from nirhist.port.porting import Port
+    from nirhist.queries.blame import Blame
+    from nirhist.queries.diff import Diff
+    from nirhist.queries.log import Log
+    from nirhist.queries.pages import Page
+    from nirhist.queries.snapshots import Snapshots
+    from nirhist.queries.status import Status
+    from nirhist.queries.uses import UseHistory, Uses
+    from nirhist.queries.verify import Verification
+    from nirhist.site.building import Site
 
 Path = str | os.PathLike[str]
 _Arguments = ParamSpec("_Arguments")
@@ -46,7 +46,7 @@ def _kind(kind: str | None) -> str | None:
 
 
 def _with_witnesses(events: list[Event]) -> list[Event]:
-    from nirhist.semantics.witness import with_witnesses
+    from nirhist.eval.witness import with_witnesses
 
     return with_witnesses(events)
 
@@ -89,7 +89,7 @@ class History:
         cls, url: str | None = None, folder: Path | None = None, db: Path | None = None, *, progress: Progress = _silent
     ) -> History:
         """Makes a blobless clone, of upstream Mesa by default."""
-        from nirhist.history.clone import clone
+        from nirhist.git.clone import clone
 
         return cls(clone(url, os.fspath(folder) if folder else None, progress), db, progress=progress)
 
@@ -115,14 +115,14 @@ class History:
     @_reads_one_state
     def crawl(self, *revisions: str) -> Status:
         """Mines these revisions, or HEAD."""
-        from nirhist.history.status import status
+        from nirhist.queries.status import status
 
         return status(self._workspace, self._workspace.crawl(revisions or ["HEAD"]))
 
     @_reads_one_state
     def verify(self) -> Verification:
         """Holds replay against direct evaluation at every crawled revision."""
-        from nirhist.history.verify import verify
+        from nirhist.queries.verify import verify
 
         return verify(self._workspace)
 
@@ -152,8 +152,8 @@ class History:
     @_reads_one_state
     def show(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> list[Page]:
         """One page for each entry that the name or glob means."""
-        from nirhist.history.pages import show
-        from nirhist.semantics.evaluation import evaluability
+        from nirhist.eval.evaluation import evaluability
+        from nirhist.queries.pages import show
 
         pages = show(self._workspace, name, at, _kind(kind))
         return [page if page.gone else page._replace(evaluation=evaluability(page.entry)) for page in pages]
@@ -171,7 +171,7 @@ class History:
         limit: int | None = None,
     ) -> Log:
         """Events, newest first: all of them, or those of one entry through its renames."""
-        from nirhist.history.log import LogFilter, log
+        from nirhist.queries.log import LogFilter, log
 
         types = [one_of(type_, EVENT_TYPES, "event type") for type_ in _many(types)]
         fields = [one_of(field, FIELDS, "field") for field in _many(fields)]
@@ -180,20 +180,20 @@ class History:
     @_reads_one_state
     def blame(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> list[Blame]:
         """The commit that last set each field."""
-        from nirhist.history.blame import blame
+        from nirhist.queries.blame import blame
 
         return blame(self._workspace, name, at, _kind(kind))
 
     @_reads_one_state
     def diff(self, start: str, end: str = "HEAD", *, witnesses: bool = False) -> Diff:
         """The net events that turn the table at `start` into the one at `end`."""
-        from nirhist.history.diff import diff
+        from nirhist.queries.diff import diff
 
         found = diff(self._workspace, *self._workspace.locate_all(start, end))
         return found._replace(events=_with_witnesses(found.events)) if witnesses else found
 
     def _snapshots(self, witnesses: bool) -> Snapshots:
-        from nirhist.history.snapshots import Snapshots
+        from nirhist.queries.snapshots import Snapshots
 
         return Snapshots(self._workspace, _with_witnesses if witnesses else list)
 
@@ -202,7 +202,7 @@ class History:
         self, base: str | None = None, head: str | None = None, *, staged: bool = False, witnesses: bool = False
     ) -> Report:
         """What the rules find in the change from `base` to `head`, which defaults to the work tree."""
-        from nirhist.check.run import check
+        from nirhist.check.gate import check
 
         return check(self._snapshots(witnesses), base, head, staged)
 
@@ -218,21 +218,21 @@ class History:
     @_reads_one_state
     def uses(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> Uses:
         """The places that have a case for an entry, build it, or set its lowering option."""
-        from nirhist.history.usage import uses
+        from nirhist.queries.uses import uses
 
         return uses(self._workspace, name, at, _kind(kind))
 
     @_reads_one_state
     def use_history(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> UseHistory:
         """When each component gained or lost such a use. The first call indexes all names."""
-        from nirhist.history.usage import use_history
+        from nirhist.queries.uses import use_history
 
         return use_history(self._workspace, name, at, _kind(kind))
 
     @_reads_one_state
     def port(self, onto: str, commits: str | None = None, *, whole_tree: bool = False) -> Port:
         """What breaks when the range `commits`, or HEAD's own commits, move to `onto`."""
-        from nirhist.port.run import port
+        from nirhist.port.porting import port
 
         return port(self._workspace, commits, onto, whole_tree)
 
@@ -260,8 +260,8 @@ class History:
         memory: Mapping[Any, str | int] = {},
     ) -> Evaluation:
         """Runs an operation as it was defined at a revision. An argument is a number, a vector, or text for `eval`."""
-        from nirhist.history.pages import only_entry
-        from nirhist.semantics.evaluation import Request, evaluate
+        from nirhist.eval.evaluation import Request, evaluate
+        from nirhist.queries.pages import only_entry
 
         settings = ({str(key): str(value) for key, value in given.items()} for given in (indices, memory))
         texts = [",".join(map(str, given)) if isinstance(given, list | tuple) else str(given) for given in arguments]
@@ -271,6 +271,6 @@ class History:
     @_reads_one_state
     def site(self, folder: Path, at: str = "HEAD", *, commit_url: str | None = None) -> Site:
         """Writes a static site. A commit's link is `commit_url` and its id."""
-        from nirhist.site.run import site
+        from nirhist.site.building import site
 
         return site(self._workspace, os.fspath(folder), at, commit_url)

@@ -4,7 +4,7 @@ import pytest
 from support import Repo
 
 from nirhist.demo.building import build_repository
-from nirhist.demo.story import changes
+from nirhist.demo.commits import changes
 
 _OUTSIDE = ("GIT", "CI_", "PRE_COMMIT", "NIRHIST_REPO", "NIRHIST_DB", "NO_COLOR", "COLUMNS", "PAGER")
 

@@ -5,16 +5,16 @@ import re
 from contextlib import suppress
 
 from nirhist import NirhistError, Opcode
-from nirhist.dialects.divergence import read_analysis
-from nirhist.dialects.header import HeaderEvaluator
+from nirhist.eval.constant_folder import Folder
+from nirhist.extract.divergence import read_analysis
+from nirhist.extract.header import HeaderEvaluator
 from nirhist.patches.collapsed.recovery import recovered
 from nirhist.patches.partial import partial_events
 from nirhist.patches.reading import read_patches
 from nirhist.proof.prover import Prover
-from nirhist.semantics.constant_folder import Folder
-from nirhist.usage.pasting import is_stem
-from nirhist.usage.source import SourceFile
-from nirhist.usage.tally import Tally
+from nirhist.scan.pasting import is_stem
+from nirhist.scan.source import SourceFile
+from nirhist.scan.tally import Tally
 
 X_MACROS = """\
 #define ARR(...) { __VA_ARGS__ }

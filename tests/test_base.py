@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support import RENAME, Repo, raised
 
-from nirhist.sources import fetching
+from nirhist.git import fetching
 
 BREAK = [("index-renamed", "CMASK")]
 GONE = "1" * 40

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from nirhist.demo.scaffold import INTRINSICS, OPCODES
-from nirhist.dialects.prose import prose
+from nirhist.extract.prose import prose
 
 
 def calls(names, helper="intrinsic"):

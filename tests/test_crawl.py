@@ -7,7 +7,7 @@ import pytest
 from support import NIRHIST, RENAME, SPLIT, Repo, brief, nirhist
 
 from nirhist.demo.scaffold import INTRINSICS, INTRINSICS_PRELUDE
-from nirhist.dialects import sandbox
+from nirhist.extract import sandbox
 
 OLD_HEADER = "src/glsl/nir/nir_intrinsics.h"
 X_MACROS = """\

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from nirhist.demo.scaffold import INTRINSICS, INTRINSICS_PRELUDE
-from nirhist.dialects.reader import TableReader
 from nirhist.errors import UnreadableError
+from nirhist.extract.reader import TableReader
 
 START = (
     INTRINSICS_PRELUDE

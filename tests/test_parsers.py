@@ -8,7 +8,7 @@ import pytest
 from parsers import PARSERS, attempt, mutated
 
 from nirhist import Opcode
-from nirhist.semantics.constant_folder import Folder
+from nirhist.eval.constant_folder import Folder
 
 
 @pytest.mark.parametrize("name", PARSERS)

@@ -13,9 +13,9 @@ from support import DRIVER, RENAME, SPLIT, brief, function, nirhist, raised
 
 from nirhist.demo.scaffold import INTRINSICS
 from nirhist.diffs.hunks import hunks_mentioning
+from nirhist.git.diffs import added_lines, contents_diff
+from nirhist.git.repository import Repository
 from nirhist.patches.reading import read_patches
-from nirhist.sources.diffs import added_lines, contents_diff
-from nirhist.sources.git import Repository
 
 HELPER = 'def probe(name):\n    intrinsic("probe_" + name,\n              [1])\n\nprobe("a")'
 

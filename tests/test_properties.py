@@ -7,12 +7,12 @@ import pytest
 from support import Repo
 
 from nirhist import Index, Intrinsic, Opcode, Table, UnreadableError, replay
-from nirhist.changes.composition import compose
-from nirhist.changes.differ import difference
-from nirhist.changes.lineage import Context, with_lineage
-from nirhist.changes.replay import reverse
 from nirhist.demo.scaffold import INTRINSICS, INTRINSICS_PRELUDE
-from nirhist.dialects.reader import TableReader
+from nirhist.extract.reader import TableReader
+from nirhist.lineage.composition import compose
+from nirhist.lineage.differ import difference
+from nirhist.lineage.lineage import Context, with_lineage
+from nirhist.lineage.replay import reverse
 
 NAMES = [f"{verb}_{noun}{end}" for verb in ("load", "store") for noun in ("widget", "gizmo") for end in ("", "s", "_x")]
 

@@ -13,7 +13,7 @@ import pytest
 from support import DRIVER, NIRHIST, RENAME, Repo, brief, function, nirhist
 
 from nirhist import History
-from nirhist.dialects import sandbox
+from nirhist.extract import sandbox
 from nirhist.store.database import APPLICATION_ID
 
 

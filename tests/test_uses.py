@@ -4,7 +4,7 @@ import pytest
 from support import DRIVER, function
 
 from nirhist import History
-from nirhist.usage import indexing
+from nirhist.scan import indexing
 
 ACO = "src/amd/compiler/select.cpp"
 CASE = function("switch (op) { case nir_op_ishove: break; }")

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from nirhist.check.code_rules import Fault
 from nirhist.model import Table
 from nirhist.proof.prover import Prover
-from nirhist.usage.mentions import CALL, Mention
-from nirhist.usage.source import SourceFile
-from nirhist.usage.spellings import entry_meant
+from nirhist.scan.mentions import CALL, Mention
+from nirhist.scan.source import SourceFile
+from nirhist.scan.spellings import entry_meant
 
 _INTRINSIC = re.compile(r"nir_intrinsic_(\w+)")
 

@@ -6,9 +6,9 @@ import re
 from typing import NamedTuple
 
 from nirhist.errors import NotFoundError
-from nirhist.history.workspace import Workspace
-from nirhist.sources.fetching import deepen, fetched, fetched_ref, fork_point, is_commit_id, parents_of
-from nirhist.sources.git import Repository
+from nirhist.git.fetching import deepen, fetched, fetched_ref, fork_point, is_commit_id, parents_of
+from nirhist.git.repository import Repository
+from nirhist.queries.workspace import Workspace
 
 _MAIN_LINES = ("upstream/HEAD", "upstream/main", "origin/HEAD", "origin/main", "origin/master", "main", "master")
 

@@ -6,17 +6,17 @@ import re
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
+from nirhist import paths
+from nirhist.c.layout import openers
+from nirhist.check.causes import Story
 from nirhist.check.findings import Finding, finding
-from nirhist.check.story import Story
-from nirhist.csource.layout import openers
-from nirhist.dialects import paths
-from nirhist.dialects.builders import parse_builder
+from nirhist.extract.builders import parse_builder
 from nirhist.model import Event, Key, Place
-from nirhist.usage.edition import Builder, Edition, is_core
-from nirhist.usage.mentions import CALL, DEFINITION, DESIGNATOR, PROTOTYPE, RULE, STRING, Mention
-from nirhist.usage.pasting import is_stem
-from nirhist.usage.source import Call, SourceFile
-from nirhist.usage.spellings import candidates, entry_meant, is_builder
+from nirhist.scan.codebase import Builder, Edition, is_core
+from nirhist.scan.mentions import CALL, DEFINITION, DESIGNATOR, PROTOTYPE, RULE, STRING, Mention
+from nirhist.scan.pasting import is_stem
+from nirhist.scan.source import Call, SourceFile
+from nirhist.scan.spellings import candidates, entry_meant, is_builder
 
 _USUAL_BUILDER = re.compile(r"(?:m_|n)?b(?:ld|uild|uilder)?_?")
 _OPERAND = re.compile(r"num_components|bit_size|src\d*")

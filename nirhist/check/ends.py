@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from nirhist import paths
 from nirhist.check.base import Base, local_base, named_base, parent_base
 from nirhist.check.merging import merged_commits
 from nirhist.check.pipeline import pipeline_base
 from nirhist.check.triggers import read_trigger
 from nirhist.config import FILE_NAME, Config, parse_config
-from nirhist.dialects import paths
 from nirhist.errors import InputError
-from nirhist.history.workspace import Workspace
-from nirhist.sources.fetching import connect
-from nirhist.sources.git import Repository
-from nirhist.sources.trees import Tree
+from nirhist.git.fetching import connect
+from nirhist.git.repository import Repository
+from nirhist.git.trees import Tree
+from nirhist.queries.workspace import Workspace
 
 
 class Ends(NamedTuple):

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from nirhist.changes.composition import compose
-from nirhist.changes.differ import merged_by_itself
+from nirhist import paths
 from nirhist.config import Config
-from nirhist.dialects import paths
 from nirhist.errors import NotFoundError, UnreadableError
-from nirhist.history.snapshots import Snapshots
+from nirhist.git.trees import Tree
+from nirhist.git.walk import commits_between
+from nirhist.lineage.composition import compose
+from nirhist.lineage.differ import merged_by_itself
 from nirhist.model import EMPTY_TABLE, Event, Table
-from nirhist.sources.trees import Tree
-from nirhist.sources.walk import commits_between
+from nirhist.queries.snapshots import Snapshots
 
 
 def net_events(snapshots: Snapshots, base: Tree, head: Tree, config: Config) -> list[Event]:

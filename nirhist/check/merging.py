@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 
+from nirhist import paths
 from nirhist.check.findings import Finding
-from nirhist.dialects import paths
-from nirhist.sources.fetching import is_commit_id
-from nirhist.sources.git import Repository
-from nirhist.sources.trees import Tree, read_regular_file
+from nirhist.git.fetching import is_commit_id
+from nirhist.git.repository import Repository
+from nirhist.git.trees import Tree, read_regular_file
 
 
 def merged_commits(repository: Repository, environment: Mapping[str, str]) -> list[str]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from nirhist.check.base import Base, is_stable_branch, parent_base
 from nirhist.check.triggers import Trigger
 from nirhist.errors import InputError, NotFoundError
-from nirhist.sources.fetching import deepen, fetched, fetched_ref, fork_point, parents_of
-from nirhist.sources.git import Repository
+from nirhist.git.fetching import deepen, fetched, fetched_ref, fork_point, parents_of
+from nirhist.git.repository import Repository
 
 
 def pipeline_base(repository: Repository, head: str, trigger: Trigger) -> Base:

@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from nirhist.changes.consequences import moved_sources, source_notes
+from nirhist.c.layout import openers
+from nirhist.c.switch import Arm, split_switch
+from nirhist.c.tokens import split_arguments
 from nirhist.check.code_rules import Fault
-from nirhist.csource.layout import openers
-from nirhist.csource.switch import Arm, split_switch
-from nirhist.csource.tokens import split_arguments
 from nirhist.errors import UnreadableError
+from nirhist.lineage.consequences import moved_sources, source_notes
 from nirhist.model import Event
 from nirhist.proof.prover import Prover
-from nirhist.usage.edition import Edition
-from nirhist.usage.mentions import CALL, CASE, Mention
-from nirhist.usage.source import SourceFile
-from nirhist.usage.spellings import is_builder, words_for
+from nirhist.scan.codebase import Edition
+from nirhist.scan.mentions import CALL, CASE, Mention
+from nirhist.scan.source import SourceFile
+from nirhist.scan.spellings import is_builder, words_for
 
 _SOURCE_READ = re.compile(r"\b(\w+)\s*->\s*src\s*\[\s*(\d+)\s*\]")
 _NUMBERED = re.compile(r"\bsrcs?\s*(?:\[|\+)\s*(\d+)|\breturn\s+(\d+)\s*;")

@@ -7,23 +7,23 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
-from nirhist.changes.consequences import breaks_calls, lost_indices, moved_sources
+from nirhist import paths
 from nirhist.check import table_rules
 from nirhist.check.absent_indices import absent_indices
+from nirhist.check.causes import Story
 from nirhist.check.code_rules import CodeRules, Fault
 from nirhist.check.findings import Finding, finding, is_ignored
 from nirhist.check.reordered_sources import Reordering
-from nirhist.check.story import Story
 from nirhist.config import Config
-from nirhist.dialects import paths
-from nirhist.history.snapshots import Snapshots
+from nirhist.git.trees import Tree
+from nirhist.lineage.consequences import breaks_calls, lost_indices, moved_sources
 from nirhist.model import Event, Key, Place
 from nirhist.proof.prover import Prover
-from nirhist.sources.trees import Tree
-from nirhist.usage.edition import Edition, is_core
-from nirhist.usage.mentions import CALL, DESIGNATOR, Mention
-from nirhist.usage.source import SourceFile
-from nirhist.usage.spellings import entry_meant, search_pattern, words_for
+from nirhist.queries.snapshots import Snapshots
+from nirhist.scan.codebase import Edition, is_core
+from nirhist.scan.mentions import CALL, DESIGNATOR, Mention
+from nirhist.scan.source import SourceFile
+from nirhist.scan.spellings import entry_meant, search_pattern, words_for
 
 _BUILDER_WORD = re.compile(r"\bnir_\w+")
 

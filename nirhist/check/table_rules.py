@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from nirhist.changes import words
-from nirhist.changes.consequences import follows_from, moved_slots
+from nirhist import wording
+from nirhist.lineage.consequences import follows_from, moved_slots
 from nirhist.model import Entry, Event, Intrinsic, Key, Table
-from nirhist.usage.edition import Edition
+from nirhist.scan.codebase import Edition
 
 _IMPLIED_FIELDS = {"builder", "divergence_rule", "sysval", "num_indices"}
 
@@ -28,7 +28,7 @@ def departures(event: Event) -> Iterator[Remark]:
         rule = "index-renamed" if event.kind == "index" else "entry-renamed"
         inferred = " (inferred)" if (event.confidence or 1) < 1 else ""
         for name in event.old:
-            yield Remark(rule, (event.kind, name), f"{event.kind} {name} is {words.fate(event)}{inferred}", event)
+            yield Remark(rule, (event.kind, name), f"{event.kind} {name} is {wording.fate(event)}{inferred}", event)
 
 
 def quiet_changes(event: Event, events: Sequence[Event]) -> Iterator[Remark]:
@@ -46,7 +46,7 @@ def quiet_changes(event: Event, events: Sequence[Event]) -> Iterator[Remark]:
     if telling == {"indices"} and any(follows_from(event, cause) for cause in events if cause.kind == "index"):
         return
     if telling:
-        details = (line for line in words.field_changes(event) if not line.startswith("slots:"))
+        details = (line for line in wording.field_changes(event) if not line.startswith("slots:"))
         yield Remark("entry-changed", key, f"{event.kind} {key[1]} changes: {'; '.join(details)}", event)
 
 
@@ -76,7 +76,7 @@ def _mistakes_in(entry: Entry | None, table: Table, edition: Edition) -> Iterato
         return
     for name in dict.fromkeys(entry.indices):
         if name not in table.indices:
-            is_flag = name in words.FLAG_MEANINGS or any(name in i.flags for i in table.intrinsics.values())
+            is_flag = name in wording.FLAG_MEANINGS or any(name in i.flags for i in table.intrinsics.values())
             yield f"has the flag {name} among its indices" if is_flag else f"has the undeclared index {name}"
         if entry.indices.count(name) > 1:
             yield f"has the index {name} twice"

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from nirhist.errors import InputError
-from nirhist.sources.fetching import is_commit_id
+from nirhist.git.fetching import is_commit_id
 
 
 class Trigger(NamedTuple):

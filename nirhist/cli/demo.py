@@ -27,7 +27,7 @@ def demo(folder: str | None, format_: str) -> None:
     from tempfile import TemporaryDirectory
 
     from nirhist.demo.building import build_repository
-    from nirhist.demo.story import changes
+    from nirhist.demo.commits import changes
     from nirhist.demo.tour import TOUR
     from nirhist.render.as_json import as_json
 

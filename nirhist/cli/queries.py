@@ -133,7 +133,7 @@ def diff(session: Session, start: str, end: str | None, why: bool, witnesses: bo
       nirhist diff 24.0 24.1 --format markdown
       nirhist diff main my-fork
     """
-    from nirhist.history.log import split_range
+    from nirhist.queries.log import split_range
     from nirhist.render.events import diff_text
     from nirhist.render.markdown import release_notes
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from nirhist.errors import GitError
-from nirhist.sources.git import complaint, require_free, run_git
+from nirhist.git.repository import complaint, require_free, run_git
 
 
 class Change(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from nirhist.dialects import paths
+from nirhist import paths
 
 INTRINSICS, OPCODES, DIVERGENCE, BUILDERS = (
     spellings[0] for spellings in (paths.INTRINSICS, paths.OPCODES, paths.DIVERGENCE, paths.BUILDERS)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from nirhist.config import FILE_NAME
 from nirhist.diffs.hunks import Hunk
+from nirhist.git.diffs import SOURCE_SUFFIXES
+from nirhist.git.repository import Repository
+from nirhist.git.trees import Tree, blob_id
 from nirhist.patches.collapsed.recovery import recovered
 from nirhist.patches.locating import located
 from nirhist.patches.model import FileDiff, Patch, lines_of, squeezed
-from nirhist.sources.diffs import SOURCE_SUFFIXES
-from nirhist.sources.git import Repository
-from nirhist.sources.trees import Tree, blob_id
 
 _ADVICE = "Name the commit that the patch was made on with --base."
 

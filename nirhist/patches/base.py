@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from nirhist.check.base import Base
-from nirhist.history.workspace import Workspace
+from nirhist.git.walk import nearest_node, walk
 from nirhist.patches.applying import find_blob, source_diffs
 from nirhist.patches.model import FileDiff, Patch
-from nirhist.sources.walk import nearest_node, walk
+from nirhist.queries.workspace import Workspace
 
 
 def bases(workspace: Workspace, patch: Patch) -> Iterator[Base]:

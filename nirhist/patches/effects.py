@@ -6,23 +6,23 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from nirhist import paths
 from nirhist.check.base import Base
+from nirhist.check.causes import Story
 from nirhist.check.findings import Finding, judged
 from nirhist.check.review import review
-from nirhist.check.story import Story
 from nirhist.config import FILE_NAME, parse_config
-from nirhist.dialects import paths
 from nirhist.errors import InputError, UnreadableError
-from nirhist.history.snapshots import Snapshots
-from nirhist.history.workspace import Workspace
+from nirhist.git.trees import Tree
 from nirhist.model import Event
 from nirhist.patches.applying import Applied, applied
 from nirhist.patches.base import bases
 from nirhist.patches.model import Patch
 from nirhist.patches.partial import PartialEvent, partial_events, table_diffs
 from nirhist.patches.reading import Input, read_patches
-from nirhist.sources.trees import Tree
-from nirhist.usage.uses import Use, changed_uses
+from nirhist.queries.snapshots import Snapshots
+from nirhist.queries.workspace import Workspace
+from nirhist.scan.uses import Use, changed_uses
 
 
 class Effect(NamedTuple):

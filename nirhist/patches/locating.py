@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from nirhist.git.trees import Tree
 from nirhist.patches.model import NAME_THE_FILE, FileDiff, lines_of, squeezed
-from nirhist.sources.trees import Tree
 
 _WORDS_SEARCHED = 20  # enough to be rare, and few enough for any regex engine
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nirhist.dialects import paths
+from nirhist import paths
 from nirhist.model import Key
 from nirhist.patches.model import NAME_THE_FILE, FileDiff, Patch, squeezed
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from nirhist.check.code_rules import Fault
-from nirhist.dialects.builders import parse_builder
+from nirhist.extract.builders import parse_builder
 from nirhist.model import Entry, Event, Intrinsic, Opcode
 from nirhist.proof.prover import Prover
-from nirhist.usage.edition import Edition
-from nirhist.usage.mentions import CALL, DESIGNATOR
-from nirhist.usage.pasting import makes_only
-from nirhist.usage.spellings import is_builder
+from nirhist.scan.codebase import Edition
+from nirhist.scan.mentions import CALL, DESIGNATOR
+from nirhist.scan.pasting import makes_only
+from nirhist.scan.spellings import is_builder
 
 LEAST_CONFIDENCE = 0.6
 

@@ -14,10 +14,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nirhist.errors import InputError
+from nirhist.git.diffs import raw_changes
+from nirhist.git.repository import Repository
+from nirhist.git.trees import Tree, read_regular_file
 from nirhist.port.edits import Edit
-from nirhist.sources.diffs import raw_changes
-from nirhist.sources.git import Repository
-from nirhist.sources.trees import Tree, read_regular_file
 
 
 def _by_path(edits: Sequence[Edit]) -> Iterator[tuple[str, list[Edit]]]:

@@ -6,10 +6,10 @@ import re
 from bisect import bisect_left
 from typing import TYPE_CHECKING, NamedTuple
 
-from nirhist.csource.outline import Function
-from nirhist.csource.parsing import text_of, walk
+from nirhist.c.outline import Function
+from nirhist.c.parsing import text_of, walk
 from nirhist.proof.knowledge import State, Variable
-from nirhist.usage.source import SourceFile
+from nirhist.scan.source import SourceFile
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from nirhist.csource.outline import Span
-from nirhist.csource.parsing import text_of
+from nirhist.c.outline import Span
+from nirhist.c.parsing import text_of
 from nirhist.proof.effects import Effects, Variables
 from nirhist.proof.knowledge import Known, State, Variable, as_certain_as, in_doubt, joined
 

@@ -7,13 +7,13 @@ from bisect import bisect_right
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from nirhist.csource.declarations import declared_name
-from nirhist.csource.outline import Function, Span
-from nirhist.csource.parsing import parse_body, text_of, walk
+from nirhist.c.declarations import declared_name
+from nirhist.c.outline import Function, Span
+from nirhist.c.parsing import parse_body, text_of, walk
 from nirhist.proof.effects import Effects, Variables, forgotten
 from nirhist.proof.expressions import Expressions, NotFollowed, bare
 from nirhist.proof.knowledge import Known, State, as_certain_as, in_doubt, joined
-from nirhist.usage.source import SourceFile
+from nirhist.scan.source import SourceFile
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 
 from nirhist.proof.flow import Flow
 from nirhist.proof.knowledge import Known
-from nirhist.usage.edition import Edition
-from nirhist.usage.mentions import Mention
-from nirhist.usage.source import SourceFile
+from nirhist.scan.codebase import Edition
+from nirhist.scan.mentions import Mention
+from nirhist.scan.source import SourceFile
 
 _ONLY_VARIABLE = re.compile(r"\s*\(\s*(\w+)\s*[,)]")
 _CONVERTS = r"[A-Za-z0-9_)]-> *intrinsic *=([^=]|$)|nir_intrinsic_instr *\* *&"

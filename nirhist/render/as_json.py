@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from nirhist.changes.consequences import source_notes
+from nirhist.lineage.consequences import source_notes
 from nirhist.model import Commit, Entry, Event
 
 SCHEMA = 1

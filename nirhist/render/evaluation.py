@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from nirhist.render.style import columns, noted, paint
 
 if TYPE_CHECKING:
-    from nirhist.semantics.evaluation import Evaluation
+    from nirhist.eval.evaluation import Evaluation
 
 
 def evaluation_text(evaluation: Evaluation, width: int) -> Iterator[str]:

@@ -7,15 +7,15 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from nirhist.changes.words import PAST_TENSE, dated, summary
 from nirhist.model import Commit, Event
-from nirhist.render.folding import folded
+from nirhist.render.grouping import folded
 from nirhist.render.style import counted, noted, paint, wrapped
+from nirhist.wording import PAST_TENSE, dated, summary
 
 if TYPE_CHECKING:
-    from nirhist.history.diff import Diff
-    from nirhist.history.lives import Namesake
-    from nirhist.history.log import Log
+    from nirhist.queries.diff import Diff
+    from nirhist.queries.lifetimes import Namesake
+    from nirhist.queries.log import Log
 
 _COLOURS = {"add": "green", "remove": "red", "replace": "red", "change": "plain"}
 _DETAIL = " " * 12

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from nirhist.changes.words import PAST_TENSE, summary
 from nirhist.model import Commit
 from nirhist.render.events import tally
-from nirhist.render.folding import folded
+from nirhist.render.grouping import folded
+from nirhist.wording import PAST_TENSE, summary
 
 if TYPE_CHECKING:
-    from nirhist.history.diff import Diff
+    from nirhist.queries.diff import Diff
 
 
 def escaped(text: str) -> str:

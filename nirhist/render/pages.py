@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from nirhist.changes import words
+from nirhist import wording
 from nirhist.model import Event, Index, Intrinsic, Opcode
 from nirhist.render.events import namesake_note
 from nirhist.render.style import columns, noted, paint, wrapped
 
 if TYPE_CHECKING:
-    from nirhist.history.blame import Blame
-    from nirhist.history.pages import Page
+    from nirhist.queries.blame import Blame
+    from nirhist.queries.pages import Page
 
 Fact = tuple[str, list[Sequence[str]]]
 """A label, and rows of cells."""
@@ -40,7 +40,7 @@ def _line(label: str, text: str | None) -> Fact:
 def _intrinsic_facts(intrinsic: Intrinsic, page: Page) -> list[Fact]:
     names = page.source_names or [""] * len(intrinsic.srcs)
     sources: list[Sequence[str]] = [
-        [f"src{number} {name}".strip(), words.components(size)]
+        [f"src{number} {name}".strip(), wording.components(size)]
         for number, (size, name) in enumerate(zip(intrinsic.srcs, names, strict=True))
     ]
     indices: list[Sequence[str]] = [
@@ -48,11 +48,11 @@ def _intrinsic_facts(intrinsic: Intrinsic, page: Page) -> list[Fact]:
     ]
     return [
         ("Sources", sources or [["none"]]),
-        _line("Result", words.result(intrinsic)),
+        _line("Result", wording.result(intrinsic)),
         _line("Variables", str(intrinsic.num_variables or "")),
         ("Indices", indices or [[f"{intrinsic.num_indices} unnamed" if intrinsic.num_indices else "none"]]),
-        ("Flags", [[flag, words.FLAG_MEANINGS.get(flag, "")] for flag in intrinsic.flags] or [["none"]]),
-        _line("Divergence", intrinsic.divergence and words.divergence(intrinsic)),
+        ("Flags", [[flag, wording.FLAG_MEANINGS.get(flag, "")] for flag in intrinsic.flags] or [["none"]]),
+        _line("Divergence", intrinsic.divergence and wording.divergence(intrinsic)),
         _line("Builder", intrinsic.builder),
     ]
 
@@ -62,18 +62,18 @@ def _index_meaning(index: Index) -> str:
 
 
 def _opcode_facts(opcode: Opcode) -> list[Fact]:
-    inputs = map(words.operand, opcode.input_types, opcode.input_sizes)
+    inputs = map(wording.operand, opcode.input_types, opcode.input_sizes)
     return [
         ("Sources", [[f"src{number}", text] for number, text in enumerate(inputs)]),
-        _line("Result", words.operand(opcode.output_type, opcode.output_size)),
+        _line("Result", wording.operand(opcode.output_type, opcode.output_size)),
         _line("Properties", ", ".join(opcode.properties)),
-        _line("Folds as", opcode.const_expr and words.laid_out(opcode.const_expr)),
+        _line("Folds as", opcode.const_expr and wording.laid_out(opcode.const_expr)),
         _line("Builder", opcode.builder),
     ]
 
 
 def _happened(event: Event | None, what: str = "") -> str | None:
-    return f"{what}{words.dated(event.commit)} {event.commit.subject}" if event and event.commit else None
+    return f"{what}{wording.dated(event.commit)} {event.commit.subject}" if event and event.commit else None
 
 
 def _history(page: Page) -> list[Fact]:
@@ -88,7 +88,7 @@ def _history(page: Page) -> list[Fact]:
 def _fate(page: Page) -> list[Fact]:
     if page.gone is None:
         return []
-    became = f"{words.fate(page.gone)} in "
+    became = f"{wording.fate(page.gone)} in "
     inferred = f" (inferred, {page.gone.confidence:.2f})" if (page.gone.confidence or 1) < 1 else ""
     advice = paint(", ".join(page.use_instead), "bold") + inferred if page.use_instead else "nothing is known"
     return [_line("Gone", _happened(page.gone, became)), _line("Use instead", advice)]
@@ -122,10 +122,10 @@ def blame_text(blames: Sequence[Blame], width: int) -> Iterator[str]:
         yield f"{paint(blame.name, 'bold')}  {blame.kind}"
         for commit in dict.fromkeys(field.commit for field in blame.fields):
             if commit:
-                yield from wrapped(commit.subject, width, f"  {paint(words.dated(commit), 'yellow')} ")
+                yield from wrapped(commit.subject, width, f"  {paint(wording.dated(commit), 'yellow')} ")
             else:
                 yield "  unknown: before this clone's history begins"
             rows = [
-                [paint(f.field.ljust(15), "cyan"), words.shown(f.value)] for f in blame.fields if f.commit == commit
+                [paint(f.field.ljust(15), "cyan"), wording.shown(f.value)] for f in blame.fields if f.commit == commit
             ]
             yield from columns(rows, width, "    ")

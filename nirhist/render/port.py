@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from nirhist.changes.words import dated
 from nirhist.model import Commit
 from nirhist.render.causes import by_cause, split_message
 from nirhist.render.findings import COLOURS, severities
 from nirhist.render.style import counted, paint, wrapped
+from nirhist.wording import dated
 
 if TYPE_CHECKING:
     from nirhist.check.findings import Finding
-    from nirhist.port.run import Port
+    from nirhist.port.porting import Port
 
 _BREAKS = ("stale-name", "builder-arguments", "sources-reordered", "index-absent")
 _SECTIONS = {**dict.fromkeys(_BREAKS, "Breaks"), "name-collision": "Collisions"}

@@ -9,11 +9,11 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from nirhist.changes.words import summary
 from nirhist.errors import InputError
 from nirhist.model import ENTRY_TYPES, FIELDS, KINDS, Entry, Index, Intrinsic, Table
 from nirhist.render.markdown import escaped, grid
 from nirhist.render.style import columns, counted, paint
+from nirhist.wording import summary
 
 _NAME_COLUMN = 40
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from nirhist.render.style import counted, noted, paint, wrapped
 
 if TYPE_CHECKING:
-    from nirhist.history.status import Status
-    from nirhist.history.verify import Verification
-    from nirhist.site.run import Site
+    from nirhist.queries.status import Status
+    from nirhist.queries.verify import Verification
+    from nirhist.site.building import Site
 
 _MOST_LISTED = 10
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from nirhist.changes.words import dated
 from nirhist.render.style import columns, counted, noted, paint
+from nirhist.wording import dated
 
 if TYPE_CHECKING:
-    from nirhist.usage.timeline import Change
-    from nirhist.usage.uses import Use
+    from nirhist.scan.timeline import Change
+    from nirhist.scan.uses import Use
 
 _CAVEAT = "This is evidence from the source, not proof of support."
 

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from nirhist.history.lives import Life, Lives
-from nirhist.history.log import consequences
-from nirhist.history.pages import Locator, Page, page
-from nirhist.history.releases import release_order
-from nirhist.history.tables import table_at
-from nirhist.history.workspace import Workspace
+from nirhist.mining.releases import release_order
 from nirhist.model import Commit, Event, Key
+from nirhist.queries.lifetimes import Life, Lives
+from nirhist.queries.log import consequences
+from nirhist.queries.pages import Locator, Page, page
+from nirhist.queries.workspace import Workspace
 from nirhist.site.family import Axis, Family, family
 from nirhist.site.growth import Growth, by_vendor, growth
 from nirhist.store.reading import Recorded
+from nirhist.store.tables import table_at
 
 UNRELEASED = "unreleased"
 

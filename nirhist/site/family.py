@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from nirhist.history.lives import Life, Lives
 from nirhist.model import Event, Key
+from nirhist.queries.lifetimes import Life, Lives
 from nirhist.store.reading import Recorded
 
 MOST_BARS = 24

@@ -12,9 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from nirhist import History
-from nirhist.dialects import paths
-from nirhist.sources.diffs import SOURCE_PATTERNS
+from nirhist import History, paths
+from nirhist.git.diffs import SOURCE_PATTERNS
 
 ROUNDS = 3
 # A process starts with its parent's peak memory, so the parent has to be a small one.

@@ -9,8 +9,7 @@ import sys
 import time
 from collections import Counter
 
-from nirhist import InputError
-from nirhist.dialects import paths
+from nirhist import InputError, paths
 from nirhist.patches.collapsed.recovery import recovered
 from nirhist.patches.model import lines_of
 from nirhist.patches.reading import read_patches

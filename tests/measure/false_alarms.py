@@ -8,8 +8,7 @@ import subprocess
 import sys
 from collections import Counter
 
-from nirhist import History
-from nirhist.dialects import paths
+from nirhist import History, paths
 
 OTHERS = 500
 

@@ -9,9 +9,8 @@ import subprocess
 import sys
 from collections import Counter, defaultdict
 
-from nirhist import History
-from nirhist.dialects import paths
-from nirhist.sources.diffs import SOURCE_PATTERNS
+from nirhist import History, paths
+from nirhist.git.diffs import SOURCE_PATTERNS
 
 OPERANDS = {"srcs", "dest", "num_indices", "input_sizes"}
 # Written apart from the scanner, so that what that misses counts against it.

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from nirhist.diffs.hunks import Hunk
+from nirhist.git.trees import blob_id
 from nirhist.patches.collapsed.alignment import OutOfSteps, Reading, readings
 from nirhist.patches.collapsed.spacing import Speller, cheapest_first, spellings
 from nirhist.patches.model import FileDiff, lines_of
-from nirhist.sources.trees import blob_id
 
 MAX_HASHED_BYTES = 1024 * 1024 * 1024
 MAX_GUESSES = 20_000

@@ -1,0 +1,67 @@
+"""What became of a name: in the change at hand, or else in history."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from nirhist import wording
+from nirhist.errors import NirhistError
+from nirhist.model import Event, Key
+from nirhist.queries.diff import diff
+from nirhist.queries.lifetimes import Lives
+from nirhist.queries.workspace import Point, Workspace
+
+
+class Story:
+    def __init__(self, workspace: Workspace, events: Sequence[Event], at: str, may_crawl: bool = True) -> None:
+        """`at` is the commit whose past is consulted."""
+        self._workspace, self._at, self._may_crawl = workspace, at, may_crawl
+        self.events = events
+        self.departures = {
+            (event.kind, name): event
+            for event in events
+            if event.type != "change"
+            for name in event.old
+            if name not in event.new
+        }
+        self.causes = {(event.kind, name): event for event in events for name in (*event.new, *event.old)}
+        self.arrivals = {(event.kind, entry.name): event for event in events for entry in event.after}
+        self._since: dict[int, list[Event]] = {}
+        self._earlier: dict[Key, Event | None] = {}
+
+    @cached_property
+    def _lives(self) -> Lives | None:
+        """History only improves messages, so the lack of it is no failure."""
+        with suppress(NirhistError):
+            if self._may_crawl or self._workspace.stored_revision(self._at):
+                return Lives(self._workspace, self._at, with_future=False)
+        return None
+
+    def earlier_fate(self, key: Key) -> Event | None:
+        """The net event for a name that went before the change began."""
+        if key not in self._earlier:
+            self._earlier[key] = None
+            with suppress(NirhistError):
+                self._earlier[key] = self._look_back(key)
+        return self._earlier[key]
+
+    def _look_back(self, key: Key) -> Event | None:
+        lives, workspace = self._lives, self._workspace
+        death = lives and lives.current(key).death(lives.past)
+        if not lives or not death:
+            return None
+        if death.revision not in self._since:
+            (parent,) = workspace.store.revisions(workspace.graph.parents[death.revision][:1])
+            self._since[death.revision] = diff(workspace, Point(parent.commit.id, parent), lives.point).events
+        return next((e for e in self._since[death.revision] if e.kind == key[0] and key[1] in e.old), death.event)
+
+    def tell(self, key: Key, event: Event | None) -> str:
+        """Why a name cannot be used."""
+        if event is None:
+            return f"the table has no {key[0]} {key[1]}"
+        return f"{key[0]} {key[1]} was {wording.fate(event)} {self.when(event)}"
+
+    def when(self, event: Event) -> str:
+        return f"in {wording.dated(event.commit)}" if event.commit else "in this change"

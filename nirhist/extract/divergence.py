@@ -1,0 +1,148 @@
+"""The divergence of each intrinsic, read from the switch in `visit_intrinsic`."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from nirhist.c.switch import Arm, split_switch
+from nirhist.c.syntax import Tree, parse_statements
+from nirhist.c.tokens import strip_comments
+from nirhist.errors import UnreadableError
+from nirhist.extract.arms import ends_arm, outcome
+from nirhist.extract.conditions import both, in_words
+from nirhist.model import Intrinsic
+
+_FUNCTION = re.compile(r"visit_intrinsic\s*\([^(){};]*\)\s*\{")
+_SWITCH = re.compile(r"switch\s*\(\s*\w+\s*->\s*intrinsic\s*\)\s*\{")
+_RESULT_VARIABLE = re.compile(r"bool\s+(\w+)\s*(?:=\s*(\w+)\s*)?;\s*$")
+_LABEL_PREFIX = "nir_intrinsic_"
+_MAX_FALL_THROUGH = 16
+
+
+class Verdict(NamedTuple):
+    divergence: str | None
+    rule: str | None = None
+
+
+class Override(NamedTuple):
+    """A test after the switch. It applies to the intrinsics that have all of `indices`."""
+
+    indices: frozenset[str]
+    words: str
+
+
+class Analysis(NamedTuple):
+    verdicts: dict[str, Verdict]
+    unlisted: Verdict
+    overrides: tuple[Override, ...] = ()
+
+    def describe(self, intrinsic: Intrinsic) -> Verdict:
+        verdict = self.verdicts.get(intrinsic.name, self.unlisted)
+        if verdict.divergence is None:
+            return verdict
+        if intrinsic.dest is None:
+            return Verdict("no_dest")
+        if verdict.divergence in ("unhandled", "unknown"):
+            return verdict
+        overrides = [o.words for o in self.overrides if o.indices.issubset(intrinsic.indices)]
+        parts = [verdict.rule, *overrides] if verdict.rule else overrides
+        return Verdict(verdict.divergence, "; ".join(parts) or None)
+
+
+NO_ANALYSIS = Analysis({}, Verdict(None))
+
+
+def unknown_analysis(reason: object) -> Analysis:
+    return Analysis({}, Verdict("unknown", f"unknown: {reason}"))
+
+
+def read_analysis(text: str) -> Analysis:
+    try:
+        return _read(text)
+    except UnreadableError as error:
+        return unknown_analysis(error)
+
+
+def _read(text: str) -> Analysis:
+    code = strip_comments(text, strings=True)
+    function = _FUNCTION.search(code)
+    end = code.find("\n}", function.end()) if function else -1
+    switch = _SWITCH.search(code, function.end(), end if end > 0 else len(code)) if function else None
+    if not function or not switch:
+        raise UnreadableError("visit_intrinsic has no switch on the intrinsic")
+    declared = _RESULT_VARIABLE.search(code[function.end() : switch.start()].rstrip()[-200:])
+    variable = declared[1] if declared else "is_divergent"
+    initial = bool(declared and declared[2] == "true")
+    arms, after = split_switch(code, switch.end() - 1, _LABEL_PREFIX)
+    verdicts: dict[str, Verdict] = {}
+    for position, arm in enumerate(arms):
+        if arm.labels:
+            verdict = _verdict(_reachable(arms[position : position + _MAX_FALL_THROUGH]), variable, initial)
+            verdicts.update(dict.fromkeys(arm.labels, verdict))
+    return Analysis(verdicts, Verdict("unhandled"), _overrides(code[after:].partition("\n}")[0], variable))
+
+
+@lru_cache(maxsize=4096)
+def _parsed(code: str) -> list[Tree] | UnreadableError:
+    try:
+        return parse_statements(code)
+    except UnreadableError as error:
+        return error
+
+
+def _reachable(arms: list[Arm]) -> tuple[str, ...]:
+    """The code of the first arm and of those that it falls into."""
+    for count, arm in enumerate(arms, 1):
+        statements = _parsed(arm.code)
+        if isinstance(statements, UnreadableError) or ends_arm(statements):
+            return tuple(arm.code for arm in arms[:count])
+    return tuple(arm.code for arm in arms)
+
+
+@lru_cache(maxsize=4096)
+def _verdict(codes: tuple[str, ...], variable: str, initial: bool) -> Verdict:
+    parts = [_parsed(code) for code in codes]
+    if isinstance(parts[-1], UnreadableError):
+        return Verdict("unknown", f"unknown: {parts[-1]}")
+    try:
+        statements = [statement for part in parts if isinstance(part, list) for statement in part]
+        divergence, condition = outcome(statements, variable, initial)
+    except UnreadableError as error:
+        return Verdict("conditional", f"unknown: {error}")
+    if divergence not in ("named_src", "conditional"):
+        return Verdict(divergence)
+    if isinstance(condition, bool):
+        return Verdict(divergence, f"{in_words(condition)} divergent")
+    return Verdict(divergence, f"divergent when {in_words(condition)}")
+
+
+@lru_cache(maxsize=256)
+def _overrides(code: str, variable: str) -> tuple[Override, ...]:
+    unknown = Override(frozenset(), "then unknown: the code after the switch is not understood")
+    statements = _parsed(code)
+    if isinstance(statements, UnreadableError):
+        return (unknown,)
+    overrides = []
+    for statement in statements:
+        match statement:
+            case ("if", test, [("do", ("assign", "=", name, "true" | "false" as value))], []) if name == variable:
+                try:
+                    overrides.append(_override(test, "divergent" if value == "true" else "uniform"))
+                except UnreadableError:
+                    overrides.append(unknown)
+            case ("return", _) | ("do", ("assign", "=", tuple(), _)):  # hands the result on
+                pass
+            case _ if repr(variable) in repr(statement):
+                overrides.append(unknown)
+    return tuple(overrides)
+
+
+def _override(test: Tree, result: str) -> Override:
+    condition = outcome([("do", ("assign", "=", "test", test))], "test").condition
+    terms = condition[1:] if isinstance(condition, tuple) and condition[0] == "and" else (condition,)
+    guards = [term for term in terms if isinstance(term, str) and re.fullmatch(r"HAS_\w+", term)]
+    rest = both(*(term for term in terms if term not in guards))
+    indices = frozenset(guard.removeprefix("HAS_") for guard in guards)
+    return Override(indices, f"overridden to {result} when {in_words(rest)}")

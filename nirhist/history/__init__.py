@@ -1,1 +1,0 @@
-"""The crawl, and queries over what it stored."""

@@ -1,0 +1,68 @@
+"""Grouping a commit's removals with their successors. Replay gives the same table either way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from nirhist.config import Correction
+from nirhist.errors import InputError
+from nirhist.lineage.continuation import continuations
+from nirhist.lineage.evidence import Evidence
+from nirhist.lineage.order import in_order
+from nirhist.lineage.replacement import replacements
+from nirhist.model import KINDS, Entry, Event, Key, Table
+
+
+class Context(NamedTuple):
+    """What is known of a change besides the two tables."""
+
+    message: str = ""
+    diff: str = ""
+    table_paths: Sequence[str] = ()
+    corrections: Sequence[Correction] = ()
+
+
+def with_lineage(events: Sequence[Event], before: Table, after: Table, context: Context) -> list[Event]:
+    removed = {(e.kind, e.before[0].name): e.before[0] for e in events if e.type == "remove"}
+    added = {(e.kind, e.after[0].name): e.after[0] for e in events if e.type == "add"}
+    result = [event for event in events if event.type == "change"]
+
+    def take(found: Iterable[Event]) -> None:
+        for event in found:
+            result.append(event)
+            for pool, entries in ((removed, event.before), (added, event.after)):
+                for entry in entries:
+                    del pool[entry.kind, entry.name]
+
+    if removed:
+        evidence = Evidence(before, after, removed, added, context.message, context.diff, context.table_paths)
+        for correction in context.corrections:
+            take(_corrected(correction, removed, added, after))
+        for kind in KINDS:
+            old, new = ([e for e in pool.values() if e.kind == kind] for pool in (removed, added))
+            take(continuations(old, new, evidence))
+        take(replacements(list(removed.values()), evidence))
+    result += [Event(entry.kind, "remove", before=(entry,)) for entry in removed.values()]
+    result += [Event(entry.kind, "add", after=(entry,)) for entry in added.values()]
+    return in_order(result)
+
+
+def _corrected(fix: Correction, removed: dict[Key, Entry], added: dict[Key, Entry], after: Table) -> list[Event]:
+    before = tuple(entry for entry in removed.values() if entry.name in fix.old)
+    if len(before) != len(fix.old):
+        if fix.commit is None:
+            return []
+        raise InputError(f"{fix}: that commit does not remove {', '.join(fix.old)}")
+    kind = before[0].kind
+    new = tuple((prefix or kind, name) for prefix, _, name in (name.rpartition(":") for name in fix.new))
+    pool = "the table then" if fix.type == "replace" else "the names that the commit adds"
+    for key in new:
+        if not (key[0] in KINDS and after.get(key) if fix.type == "replace" else key[0] == kind and key in added):
+            raise InputError(f"{fix}: {key[1]} is not among {pool}")
+    if fix.type == "remove":
+        return [Event(kind, "remove", (entry,)) for entry in before]
+    evidence = ("set in the project's configuration" + (f": {fix.reason}" if fix.reason else ""),)
+    if fix.type == "replace":
+        return [Event(kind, "replace", (entry,), (), new, 1.0, evidence) for entry in before]
+    return [Event(kind, fix.type, before, tuple(added[key] for key in new), (), 1.0, evidence)]

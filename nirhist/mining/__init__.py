@@ -1,0 +1,1 @@
+"""The one crawler: commits to events in the store."""

@@ -1,0 +1,112 @@
+"""Bringing the database up to date with some commits, in one transaction."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+
+from nirhist import paths
+from nirhist.config import Config
+from nirhist.git.repository import Repository
+from nirhist.git.walk import nearest_node
+from nirhist.mining.releases import assign_releases, branch_evidence
+from nirhist.mining.validity import MINER_VERSION, corrections_of, is_from_another_miner, is_outdated
+from nirhist.model import Progress, as_text
+from nirhist.store.graph import Graph
+from nirhist.store.reading import Store
+from nirhist.store.tables import table_at
+from nirhist.store.uses import UseIndex
+from nirhist.store.writing import Writer
+
+
+def crawl(repository: Repository, store: Store, config: Config, tips: Mapping[str, str], progress: Progress) -> int:
+    """`tips` has a commit for each name. Gives the number of revisions that were new."""
+    with store.database.writing():
+        writer = Writer(store)
+        former, asked = store.tips(), set(tips)
+        if is_outdated(repository, store, config):
+            if is_from_another_miner(store):
+                UseIndex(store).clear()
+            writer.drop_history()
+            writer.set_setting("miner", MINER_VERSION)
+            tips = {name: c for name, (c, _) in former.items() if repository.resolve(c)} | dict(tips)
+        writer.set_setting("corrections", corrections_of(config))
+        ids = store.revision_ids()
+        before = len(ids)
+        for name, commit in tips.items():
+            known = store.revision_of(commit)
+            node = known.commit.id if known else nearest_node(repository, commit, paths.TRACKED)
+            assert node, "a commit with a table has a node"
+            if node not in ids:
+                _add_history(repository, store, writer, config, node, ids, progress)
+            writer.set_tip(name, commit, ids[node])
+            if name == "HEAD" and former.get(name) != (commit, ids[node]):
+                writer.add_checkpoint(ids[node], table_at(store, ids[node]))  # the views read it
+                writer.flush()
+        refs = repository.refs()
+        for name in store.tips().keys() - asked - refs.keys():
+            is_back_on_a_branch = name == repository.head_name and "HEAD" in asked
+            if is_back_on_a_branch or _is_gone(repository, name, former[name][0]):
+                writer.drop_tip(name)
+        graph = Graph(store.parents())
+        reachable = graph.ancestors(revision for _, revision in store.tips().values())
+        if abandoned := set(ids.values()) - reachable:
+            writer.drop_revisions(abandoned)
+        _update_releases(repository, store, writer, refs)
+        return len(ids) - before
+
+
+def _is_gone(repository: Repository, name: str, commit: str) -> bool:
+    """For a tip that is not among the refs: a deleted one, a work tree's HEAD, or a bare commit."""
+    if name.startswith("refs/"):
+        return True
+    return not repository.resolve(name if name.endswith("/HEAD") else commit)
+
+
+def _add_history(
+    repository: Repository,
+    store: Store,
+    writer: Writer,
+    config: Config,
+    start: str,
+    ids: dict[str, int],
+    progress: Progress,
+) -> None:
+    # Imported here, since a crawl with nothing new needs none of it.
+    from nirhist.extract.reader import TableReader
+    from nirhist.mining.miner import DiffQueue, mine
+    from nirhist.mining.recorder import Recorder
+
+    with TableReader(repository.read) as reader, ThreadPoolExecutor(1) as pool:
+        diffs = DiffQueue(repository, pool)
+        mined = {}
+        for item in mine(repository, start, ids, reader, diffs):
+            mined[item.node.commit.id] = item
+            progress(f"Crawling: {len(mined):,} revisions, back to {item.node.commit.landed}")
+        progress(f"Storing {len(mined):,} revisions")
+        Recorder(store, writer, diffs, config, repository.shallow_commits()).record(mined, ids)
+        writer.add_definitions(reader.definitions)
+
+
+def _update_releases(repository: Repository, store: Store, writer: Writer, refs: Mapping[str, str]) -> None:
+    ids = store.revision_ids()
+    commits = {revision: commit for commit, revision in ids.items()}
+    remembered: dict[str, list[str]] = store.setting("after_branch_points") or {}
+    used: dict[str, list[str]] = {}
+
+    def missed(release: str, bump: int) -> set[int]:
+        evidence = branch_evidence(release, refs)
+        if evidence is None:
+            return set()
+        span = f"{evidence}..{commits[bump]}"
+        if span not in remembered:
+            listed = as_text(repository.run("rev-list", span, "--")).split()
+            remembered[span] = [commit for commit in listed if commit in ids]
+        used[span] = remembered[span]
+        return {ids[commit] for commit in used[span] if commit in ids}
+
+    stored = store.releases()
+    releases, cuts = assign_releases({id_: version for id_, version, _ in stored}, Graph(store.parents()), missed)
+    writer.set_releases({id_: releases[id_] for id_, _, release in stored if releases[id_] != release})
+    writer.set_setting("after_branch_points", used)
+    writer.set_setting("release_cuts", {release: commits[cut] for release, cut in cuts.items()})

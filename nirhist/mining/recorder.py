@@ -1,0 +1,102 @@
+"""The second half of a crawl: turning mined commits into stored events, oldest first."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from nirhist import paths
+from nirhist.config import Config
+from nirhist.lineage.differ import difference, merged_by_itself, removes_a_name
+from nirhist.lineage.lineage import Context, with_lineage
+from nirhist.lineage.order import in_order
+from nirhist.lineage.replay import replay
+from nirhist.mining.miner import DiffQueue, Mined
+from nirhist.model import EMPTY_TABLE, Event, Table
+from nirhist.store.graph import Graph
+from nirhist.store.reading import Store
+from nirhist.store.tables import table_at
+from nirhist.store.writing import Writer
+
+CHECKPOINT_EVERY = 50
+
+
+class Recorder:
+    def __init__(self, store: Store, writer: Writer, diffs: DiffQueue, config: Config, boundaries: set[str]) -> None:
+        self._store, self._writer, self._diffs = store, writer, diffs
+        self._config, self._boundaries = config, boundaries
+        self._graph = Graph(store.parents())
+        self._bases: dict[int, list[int | None]] = {}
+        self._tables: dict[int, Table] = {}
+        self._still_needed: Counter[int | None] = Counter()
+
+    def record(self, mined: Mapping[str, Mined], ids: dict[str, int]) -> None:
+        """`ids` has the revisions stored so far, and gains the new ones."""
+        revisions = [(self._add_revision(item, ids), item) for item in _parents_first(mined)]
+        since_checkpoint: dict[int, int] = {}
+        for revision, item in revisions:
+            parent_ids = self._graph.parents[revision]
+            parents = [self._table(parent) for parent in parent_ids]
+            bases = [self._table(base) for base in self._bases.pop(revision)]
+            events, table = self._events(item, parents or [EMPTY_TABLE], bases)
+            self._writer.add_events(revision, events)
+            distance = since_checkpoint.get(parent_ids[0], 0) + 1 if parents else CHECKPOINT_EVERY
+            # Replay follows first parents, and so would miss what a merge brings in.
+            if distance >= CHECKPOINT_EVERY or (bases and (events or table != parents[0])):
+                self._writer.add_checkpoint(revision, table)
+                distance = 0
+            since_checkpoint[revision] = distance
+            self._tables[revision] = table
+        self._writer.flush()
+
+    def _add_revision(self, item: Mined, ids: dict[str, int]) -> int:
+        node = item.node
+        parents = list(dict.fromkeys(ids[parent] for parent in node.parents if parent in ids))
+        files = {path: blob for path, blob in node.files.items() if path != paths.VERSION}
+        boundary = node.commit.id in self._boundaries
+        revision = self._writer.add_revision(node.commit, parents, files, item.version, item.problem, boundary)
+        ids[node.commit.id] = revision
+        self._graph.parents[revision] = parents
+        self._bases[revision] = [self._graph.merge_base(parents[0], other) for other in parents[1:]]
+        self._still_needed.update([*parents, *self._bases[revision]])
+        return revision
+
+    def _table(self, revision: int | None) -> Table:
+        if revision is None:
+            return EMPTY_TABLE
+        table = self._tables.get(revision) or table_at(self._store, revision)
+        self._still_needed[revision] -= 1
+        if not self._still_needed[revision]:
+            self._tables.pop(revision, None)
+        return table
+
+    def _events(self, item: Mined, parents: list[Table], bases: list[Table]) -> tuple[list[Event], Table]:
+        before, commit = parents[0], item.node.commit.id
+        if item.delta is not None:
+            events, table = item.delta, replay(before, item.delta)
+        elif item.table is None:
+            return [], before  # unreadable: the next readable commit is credited
+        elif commit in self._boundaries:
+            return [], item.table
+        else:
+            table = item.table
+            before = merged_by_itself(parents, bases, table)
+            events = list(difference(before, table))
+        if not removes_a_name(events):
+            return in_order(events), table
+        corrections = self._config.corrections_for(commit)
+        context = Context(item.node.message, self._diffs.take(commit), paths.TABLE_FILES, corrections)
+        return with_lineage(events, before, table, context), table
+
+
+def _parents_first(mined: Mapping[str, Mined]) -> Iterator[Mined]:
+    """git's order reversed, but for where skewed dates put a child before its parent."""
+    done: set[str] = set()
+    todo = list(mined)
+    while todo:
+        commit = todo[-1]
+        if waiting := [p for p in mined[commit].node.parents if p in mined and p not in done]:
+            todo += waiting
+        elif todo.pop() not in done:
+            done.add(commit)
+            yield mined[commit]

@@ -1,0 +1,177 @@
+"""Telling apart the entries that have borne one name, and following one through its renames."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from nirhist import paths
+from nirhist.errors import NotFoundError, did_you_mean
+from nirhist.lineage.names import keys_spelled
+from nirhist.model import CONTINUATIONS, KINDS, Commit, Entry, Event, Key, signature
+from nirhist.queries.typed_names import as_name, as_number
+from nirhist.queries.workspace import Workspace
+from nirhist.store.reading import Recorded
+from nirhist.wording import dated
+
+
+class Life(NamedTuple):
+    """The events of one entry while it had one name, oldest first."""
+
+    key: Key
+    events: list[Recorded]
+
+    def entry_before(self, event: Event) -> Entry | None:
+        return _named(self.key, event.before)
+
+    def entry_after(self, event: Event) -> Entry | None:
+        return _named(self.key, event.after)
+
+    def own(self, within: set[int]) -> list[Recorded]:
+        """Without the events in which something else gave way to it."""
+        return [r for r in self.events if r.revision in within and self.key not in r.event.replacements]
+
+    def birth(self, within: set[int]) -> Recorded | None:
+        """None if it was there before a shallow clone begins."""
+        return next((r for r in self.own(within)[:1] if not self.entry_before(r.event)), None)
+
+    def death(self, within: set[int]) -> Recorded | None:
+        return next((r for r in self.own(within)[-1:] if not self.entry_after(r.event)), None)
+
+
+class Namesake(NamedTuple):
+    """Another entry that had, or will have, the same name."""
+
+    kind: str
+    name: str
+    born: Commit | None
+    gone: Commit | None
+    at: str
+    """A revision that picks it."""
+
+
+def _named(key: Key, entries: tuple[Entry, ...]) -> Entry | None:
+    return next((entry for entry in entries if (entry.kind, entry.name) == key), None)
+
+
+class Lives:
+    """History as seen from one commit. If that leads to HEAD, what came after it is in view too."""
+
+    def __init__(self, workspace: Workspace, at: str, with_future: bool = True) -> None:
+        self._workspace, self._store = workspace, workspace.store
+        in_view = [at, "HEAD"] if with_future and at != "HEAD" and workspace.has_head() else [at]
+        self.point, *heads = workspace.locate_all(*in_view)
+        self.past = self.scope = workspace.graph.ancestors([self.point.revision.id])
+        wider = workspace.graph.ancestors(head.revision.id for head in heads)
+        if self.point.revision.id in wider:
+            self.scope = wider
+        self._lives: dict[Key, list[Life]] = {}
+
+    def find(self, typed: str, kind: str | None) -> list[Key]:
+        """The names that a user means."""
+        if numbered := as_number(typed, kind):
+            return [self._numbered(*numbered)]
+        typed = as_name(typed)
+        spelled = [key for key in keys_spelled(typed) if kind in (None, key[0])]
+        if set(typed) & set("*?["):
+            known = self._store.known_names()
+            found = [k for k in known if any(k[0] == of and fnmatchcase(k[1], glob) for of, glob in spelled)]
+        else:
+            found = list(self._store.known_names({name for _, name in spelled}).intersection(spelled))
+        if not found:
+            names = {name for of, name in self._store.known_names() if kind in (None, of)}
+            bare = spelled[0][1] if spelled else typed
+            other = next((f" It is an {of}." for of, _ in self._store.known_names([bare, bare.upper()])), "")
+            hint = (other or did_you_mean(bare, names) or " See `nirhist table`.") + self._workspace.depth_hint()
+            raise NotFoundError(f"no {kind or 'intrinsic, index or opcode'} is called {typed}.{hint}")
+        return sorted(found, key=lambda key: (KINDS.index(key[0]), key[1]))
+
+    def _numbered(self, kind: str, number: int) -> Key:
+        """The generated enumerations are sorted by name."""
+        where = f"at {self.point.commit[:11]}"
+        if (paths.defining_file(kind, self.point.revision.files) or "").endswith(".h"):
+            raise NotFoundError(f"the numbers of {kind}s {where} are unknown, as a header defines them. Give a name.")
+        names = sorted(self._workspace.table(self.point).of(kind))
+        if number >= len(names):
+            raise NotFoundError(
+                f"no {kind} has the number {number} {where}: the last is {len(names) - 1}. "
+                "Give the revision that the driver was built from with --at."
+            )
+        return kind, names[number]
+
+    def absence(self, typed: str, key: Key) -> NotFoundError:
+        """For a name that is known, but not in the commit's past."""
+        first = next(iter(self.current(key).events or self._store.events_naming(key)), None)
+        where = "" if first and first.revision in self.scope else ", on another branch"
+        commit = first and first.event.commit
+        hint = f"It arrives in {dated(commit)}{where}" if commit else "It is on another branch"
+        return NotFoundError(f"{typed} does not exist at {self.point.commit[:11]}. {hint}: pick that with --at.")
+
+    def of(self, key: Key) -> list[Life]:
+        if key not in self._lives:
+            self._lives[key] = list(self._split(key))
+        return self._lives[key]
+
+    def _split(self, key: Key) -> Iterator[Life]:
+        life = Life(key, [])
+        last_form: Entry | None = None
+        for recorded in self._store.events_naming(key):
+            if recorded.revision not in self.scope:
+                continue
+            before, after = life.entry_before(recorded.event), life.entry_after(recorded.event)
+            if after and last_form and not before and signature(after) != signature(last_form):
+                yield life
+                life = Life(key, [])
+            if before or after:
+                last_form = None if after else before
+            life.events.append(recorded)
+        yield life
+
+    def current(self, key: Key) -> Life:
+        """The entry that has the name at the commit, or else had it last, or else will."""
+        lives = self.of(key)
+        return next((life for life in reversed(lives) if life.own(self.past)), lives[0])
+
+    def around(self, key: Key, recorded: Recorded) -> Life:
+        return next(life for life in self.of(key) if recorded in life.events)
+
+    def namesakes(self, life: Life) -> Iterator[Namesake]:
+        for other in self.of(life.key):
+            if other is not life:
+                born, gone = (r and r.event.commit for r in (other.birth(self.scope), other.death(self.scope)))
+                at = born.id[:11] if born else f"{gone.id[:11]}^" if gone else "HEAD"
+                yield Namesake(*life.key, born, gone, at)
+
+    def lineage(self, life: Life, sides: tuple[str, ...] = ("before", "after")) -> list[Life]:
+        """The life itself, those that it came from and those that it went on as."""
+        found = {id(life): life}
+        for side in sides:
+            todo = [life]
+            while todo:
+                for relative in self._next_of_kin(todo.pop(), side):
+                    if id(relative) not in found:
+                        found[id(relative)] = relative
+                        todo.append(relative)
+        return list(found.values())
+
+    def _next_of_kin(self, life: Life, side: str) -> Iterator[Life]:
+        for recorded in life.events:
+            entries = getattr(recorded.event, side)
+            if recorded.event.type in CONTINUATIONS and not _named(life.key, entries):
+                yield from (self.around((entry.kind, entry.name), recorded) for entry in entries)
+
+    def heirs(self, death: Recorded) -> list[Key]:
+        """What to use at the commit, in place of an entry that is gone by then."""
+        living: dict[Key, None] = {}
+        todo, seen = [death], {death}
+        while todo:
+            recorded = todo.pop()
+            for key in recorded.event.successors:
+                later = self.around(key, recorded).death(self.past)
+                if later is None:
+                    living[key] = None
+                elif later not in seen:
+                    seen.add(later)
+                    todo.append(later)
+        return sorted(living)

@@ -1,0 +1,73 @@
+"""`log`: events, newest first."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from nirhist.errors import InputError
+from nirhist.lineage.consequences import follows_from
+from nirhist.model import Event
+from nirhist.queries.lifetimes import Lives, Namesake
+from nirhist.queries.workspace import Workspace
+from nirhist.store.reading import Recorded
+
+
+class Log(NamedTuple):
+    commit: str
+    events: list[Event]
+    namesakes: list[Namesake]
+    notes: list[str]
+
+
+class LogFilter(NamedTuple):
+    kind: str | None = None
+    types: Collection[str] = ()
+    fields: Collection[str] = ()
+    range: str | None = None
+    limit: int | None = None
+
+
+def split_range(text: str) -> tuple[str, str]:
+    start, dots, end = text.partition("..")
+    if not dots or end.startswith("."):
+        raise InputError(f"{text} is no range. Write it as A..B, for the commits that B has and A lacks.")
+    return start or "HEAD", end or "HEAD"
+
+
+def log(workspace: Workspace, name: str | None, at: str | None, wanted: LogFilter) -> Log:
+    ends = workspace.locate_all(*split_range(wanted.range)) if wanted.range else []
+    lives = Lives(workspace, at or (ends[1].commit if ends else "HEAD"))
+    scope = lives.scope if name else lives.past
+    if ends:
+        start, end = (workspace.graph.ancestors([point.revision.id]) for point in ends)
+        scope = end - start
+    namesakes: list[Namesake] = []
+    if name is None:
+        recorded = [r for r in workspace.store.events_in(scope) if wanted.kind in (None, r.event.kind)]
+    else:
+        chosen = [lives.current(key) for key in lives.find(name, wanted.kind)]
+        if not any(life.events for life in chosen) and not workspace.store.boundaries():
+            raise lives.absence(name, chosen[0].key)
+        kin = [relative for life in chosen for relative in lives.lineage(life)]
+        namesakes = [other for life in chosen for other in lives.namesakes(life)]
+        own = dict.fromkeys(r for life in kin for r in life.events if r.revision in scope)
+        recorded = list(dict.fromkeys([*own, *consequences(workspace, own)]))
+    events = [
+        event
+        for _, event in sorted(recorded, key=lambda item: -item.revision)
+        if (not wanted.types or event.type in wanted.types)
+        and (not wanted.fields or any(field in event.fields for field in wanted.fields))
+    ]
+    return Log(lives.point.commit, events[: wanted.limit], namesakes, workspace.gaps(scope))
+
+
+def consequences(workspace: Workspace, recorded: Iterable[Recorded]) -> list[Recorded]:
+    """The changes of intrinsics that follow from an index's rename, split, merge or removal."""
+    causes = [r for r in recorded if r.event.kind == "index" and r.event.type not in ("add", "change")]
+    return [
+        candidate
+        for cause in causes
+        for candidate in workspace.store.events_in([cause.revision])
+        if follows_from(candidate.event, cause.event)
+    ]

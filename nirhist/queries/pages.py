@@ -1,0 +1,144 @@
+"""`show`: everything that is known about one entry."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from nirhist import paths
+from nirhist.errors import InputError, NotFoundError
+from nirhist.extract.sections import Sections
+from nirhist.lineage.consequences import source_names
+from nirhist.model import Entry, Event, Index, Intrinsic, Place, Table, as_source
+from nirhist.queries.lifetimes import Life, Lives, Namesake
+from nirhist.queries.workspace import Point, Workspace
+from nirhist.store.reading import Recorded
+from nirhist.wording import fate_and_commit
+
+
+class Page(NamedTuple):
+    entry: Entry
+    """For one that is gone, as it last was."""
+    place: Place | None
+    section_doc: str | None
+    """The comment on the part of the file that it stands in, which may not be about it."""
+    source_names: list[str] | None
+    indices: list[Index]
+    carriers: list[str]
+    """For an index: the intrinsics that have it."""
+    born: Event | None
+    named: Event | None
+    """The event that gave it this name, if it was born with another."""
+    gone: Event | None
+    use_instead: list[str]
+    namesakes: list[Namesake]
+    evaluation: str | None = None
+    """Whether `eval` can run it, in words."""
+
+
+def last_forms(lives: Lives, table: Table, name: str, kind: str | None) -> list[tuple[Life, Entry, Recorded | None]]:
+    """Each entry that `name` means, with its end if it has met one. Those yet to come are left out."""
+    candidates = [lives.current(key) for key in lives.find(name, kind)]
+    found = []
+    for life in candidates:
+        entry = table.get(life.key)
+        death = None if entry else life.death(lives.past)
+        if entry := entry or (death and life.entry_before(death.event)):
+            found.append((life, entry, death))
+    if not found:
+        raise lives.absence(name, candidates[0].key)
+    return found
+
+
+def only_entry(workspace: Workspace, name: str, at: str, kind: str | None) -> tuple[str, Entry]:
+    """The commit, and the one operation that `name` means there."""
+    lives = Lives(workspace, at)
+    forms = last_forms(lives, workspace.table(lives.point), name, kind)
+    living = [entry for _, entry, death in forms if not death]
+    living = [entry for entry in living if entry.kind != "index"] or living
+    if len(living) > 1:
+        listed = ", ".join(f"{entry.kind}:{entry.name}" for entry in living[:6])
+        raise InputError(f"{name} means more than one entry: {listed}. Name one of them.")
+    if not living and (death := forms[0][2]) and (commit := death.event.commit):
+        raise NotFoundError(f"{name} was {fate_and_commit(death.event)}. Try --at {commit.id[:11]}^.")
+    return lives.point.commit, living[0]
+
+
+def show(workspace: Workspace, name: str, at: str, kind: str | None) -> list[Page]:
+    lives = Lives(workspace, at)
+    table, locator = workspace.table(lives.point), Locator(workspace, lives.point)
+    return [page(lives, table, *found, locator) for found in last_forms(lives, table, name, kind)]
+
+
+class Locator:
+    """Finds where an entry is defined at one commit, and in which section."""
+
+    def __init__(self, workspace: Workspace, point: Point) -> None:
+        self._workspace, self._files = workspace, point.revision.files
+        self._texts: dict[str, str] = {}
+        self._sections: dict[str, Sections] = {}
+
+    def place(self, entry: Entry) -> Place | None:
+        path = paths.defining_file(entry.kind, self._files)
+        statements = self._workspace.store.statements((entry.kind, entry.name))
+        return Place(path, line_of(statements, self._text(path))) if path else None
+
+    def section_doc(self, entry: Entry, place: Place | None) -> str | None:
+        if place is None or place.line is None:
+            return None
+        if isinstance(entry, Index) and not place.path.endswith(".py"):
+            return None  # a header only uses indices
+        if place.path not in self._sections:
+            self._sections[place.path] = Sections(place.path, self._text(place.path))
+        comment = self._sections[place.path].comment_at(place.line)
+        return None if comment == entry.doc else comment
+
+    def _text(self, path: str) -> str:
+        if self._workspace.database_only:
+            return ""
+        if path not in self._texts:
+            self._texts[path] = as_source(self._workspace.repository.run("cat-file", "blob", self._files[path]))
+        return self._texts[path]
+
+
+def page(
+    lives: Lives,
+    table: Table,
+    life: Life,
+    entry: Entry,
+    death: Recorded | None,
+    locator: Locator,
+) -> Page:
+    births = sorted(_births(lives, life), key=lambda birth: birth.revision)
+    named = life.birth(lives.past)
+    heirs = lives.heirs(death) if death else []
+    carried = entry.indices if isinstance(entry, Intrinsic) else ()
+    carriers = table.intrinsics.values() if isinstance(entry, Index) and not death else ()
+    place = None if death else locator.place(entry)
+    return Page(
+        entry,
+        place,
+        locator.section_doc(entry, place),
+        source_names(entry) if isinstance(entry, Intrinsic) else None,
+        [table.indices.get(index, Index(index)) for index in carried],
+        sorted(intrinsic.name for intrinsic in carriers if entry.name in intrinsic.indices),
+        births[0].event if births else None,
+        named.event if named and named.event.type != "add" else None,
+        death.event if death else None,
+        [name if kind == entry.kind else f"{kind}:{name}" for kind, name in heirs],
+        list(lives.namesakes(life)),
+    )
+
+
+def _births(lives: Lives, life: Life) -> Iterator[Recorded]:
+    for relative in lives.lineage(life, sides=("before",)):
+        if (birth := relative.birth(lives.past)) and birth.event.type == "add":
+            yield birth
+
+
+def line_of(statements: Iterable[str], text: str) -> int | None:
+    """Where one of the statements that have ever defined an entry stands in a file."""
+    for statement in sorted(statements, key=len, reverse=True):
+        if (position := f"\n{text}".find(f"\n{statement}")) >= 0:
+            return text.count("\n", 0, position) + 1
+    return None

@@ -1,0 +1,62 @@
+"""`verify`: replay held against whole-file evaluation, at every crawled revision."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nirhist.errors import UnreadableError
+from nirhist.extract.reader import TableReader
+from nirhist.lineage.differ import difference
+from nirhist.lineage.replay import replay
+from nirhist.model import Event, Table
+from nirhist.queries.status import Problem
+from nirhist.queries.workspace import Workspace
+from nirhist.store.reading import Revision
+from nirhist.store.tables import table_at
+
+
+class Verification(NamedTuple):
+    revisions: int
+    unreadable: int
+    mismatches: list[Problem]
+
+
+def verify(workspace: Workspace) -> Verification:
+    repository, store = workspace.repository, workspace.store
+    if workspace.has_head() or not store.tips():
+        workspace.crawl(["HEAD"])  # it also drops the branches that are gone
+    revisions = store.revisions()
+    events: dict[int, list[Event]] = defaultdict(list)
+    for id_, event in store.events_in(revision.id for revision in revisions):
+        events[id_].append(event)
+    repository.prefetch(blob for revision in revisions for blob in revision.files.values())
+    mismatches = []
+    with TableReader(repository.read, incremental=False) as reader:
+        for count, revision in enumerate(revisions, 1):
+            workspace.progress(f"Verifying: {count:,} of {len(revisions):,} revisions")
+            replayed = [table_at(store, revision.id)]
+            parents = workspace.graph.parents.get(revision.id, [])
+            if len(parents) == 1 and store.has_checkpoint(revision.id):  # or it would hide these events
+                replayed.append(replay(table_at(store, parents[0]), events[revision.id]))
+            if problem := next(_problems(revision, replayed, reader), None):
+                mismatches.append(Problem(revision.commit.id, problem))
+    return Verification(len(revisions), len(store.unreadable()), mismatches)
+
+
+def _problems(revision: Revision, replayed: list[Table], reader: TableReader) -> Iterator[str]:
+    try:
+        direct = reader.read(revision.files)
+    except UnreadableError as error:
+        if not revision.problem:
+            yield f"it has a stored table, but does not evaluate: {error}"
+        return
+    if revision.problem:
+        yield "it is stored as unreadable, but evaluates"
+    for table in replayed:
+        for event in difference(direct, table):
+            verb = {"add": "invents", "remove": "lacks"}.get(
+                event.type
+            ) or f"has the wrong {', '.join(event.fields)} for"
+            yield f"replay {verb} the {event.kind} {event.key[1]}"

@@ -1,0 +1,161 @@
+"""NIR as one tree has it: the table, and the names that its own code defines beside the table's."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from nirhist import paths
+from nirhist.extract.builders import parse_builder, read_scheme
+from nirhist.git.trees import Tree
+from nirhist.model import Intrinsic, Key, Table, as_text
+from nirhist.scan.includes import Includes
+from nirhist.scan.mentions import DEFINITION, Mention
+from nirhist.scan.source import SourceFile
+
+_TEMPLATED = re.compile(r"^(?:#define )?(nir_\w*)\$\{[^}]*\}(\w+)\(", re.MULTILINE)
+_MAPPING = re.compile(r"""['"](\w+)['"] *: *['"](\w+)['"]""")
+_FILES_KEPT = 256
+
+
+class Definition(NamedTuple):
+    file: SourceFile
+    mention: Mention
+
+
+class Builder(NamedTuple):
+    function: str
+    parameters: list[str]
+    """The positional ones."""
+    indices: list[str]
+    by_hand: bool
+
+    def __str__(self) -> str:
+        return f"{self.function}({', '.join(self.parameters + self.indices)})"
+
+
+def is_core(path: str) -> bool:
+    """NIR's own headers, and the templates that generate more of them."""
+    return path.rpartition("/")[0] in paths.FOLDERS and path.endswith((".h", "_h.py"))
+
+
+class Edition:
+    def __init__(
+        self,
+        tree: Tree,
+        table: Table,
+        more: Mapping[str, Definition] = {},
+        more_files: Mapping[str, SourceFile] = {},
+    ) -> None:
+        """`more` and `more_files` have definitions and files that the tree would gain, such as those of a fork."""
+        self.tree, self.table, self._more, self._more_files = tree, table, more, more_files
+        self._files: dict[str, SourceFile] = {}
+        self._in_core: dict[str, Definition | None] = {}
+        self._definers: dict[str, set[str]] = {}
+        self._seen_from: dict[str, set[str]] = {}
+        self._aliases: dict[tuple[str, ...], set[str]] = {}
+
+    def file(self, path: str) -> SourceFile:
+        if path not in self._files:
+            if len(self._files) >= _FILES_KEPT:
+                self._files.clear()
+            content = self.tree.read(path)
+            gained = self._more_files.get(path) if content is None else None
+            self._files[path] = gained or SourceFile(path, content or b"")
+        return self._files[path]
+
+    @cached_property
+    def core(self) -> list[SourceFile]:
+        found = [path for path in self.tree.files(paths.FOLDERS) if is_core(path)]
+        self.tree.prefetch(found)
+        return [self.file(path) for path in found]
+
+    def core_definition(self, word: str) -> Definition | None:
+        if word not in self._in_core:
+            self._in_core[word] = next(self._definitions(word, self.core), None)
+        return self._in_core[word]
+
+    @staticmethod
+    def _definitions(word: str, files: list[SourceFile]) -> Iterator[Definition]:
+        spelling = [file for file in files if word in file.text]
+        for file in (*spelling, *(file for file in files if file not in spelling and file.pastes)):
+            if mention := file.definition(word):
+                yield Definition(file, mention)
+
+    @cached_property
+    def _templated(self) -> list[tuple[str, str]]:
+        return [ends for file in self.core if file.path.endswith(".py") for ends in _TEMPLATED.findall(file.text)]
+
+    def defines_nearby(self, use: Mention, user: SourceFile) -> bool:
+        """Whether the word is defined by hand in the file that uses it, or in NIR's headers."""
+        word = use.word
+        local = user.definition(word, use.start)
+        if (local and local.role == DEFINITION) or word in self._more or self.core_definition(word):
+            return True
+        return any(word.startswith(head) and word.endswith(tail) for head, tail in self._templated)
+
+    def aliases(self, generator: tuple[str, ...]) -> set[str]:
+        """The names that a generator maps to opcodes, and so takes although the table lacks them."""
+        if generator not in self._aliases:
+            pairs = (pair for path in generator for pair in _MAPPING.findall(self.file(path).text))
+            self._aliases[generator] = {alias for alias, name in pairs if name in self.table.opcodes}
+        return self._aliases[generator]
+
+    def look_for_definitions(self, words: set[str]) -> None:
+        """Searches the whole tree once, for `includes_definition` to be quick."""
+        if unknown := words - self._definers.keys():
+            self._definers |= {word: set() for word in unknown}
+            for file in map(self.file, {*self.tree.grep("|".join(sorted(unknown))), *self._more_files}):
+                for word in unknown:
+                    definition = file.definition(word)
+                    if definition and definition.role == DEFINITION:
+                        self._definers[word].add(file.path)
+
+    def includes_definition(self, word: str, user: SourceFile) -> bool:
+        """Whether a file that `user` can see defines the word."""
+        self.look_for_definitions({word})
+        definers = self._definers[word]
+        if user.path.endswith(".rs"):
+            exported = re.compile(rf"\bpub\b[^;{{}}=]*\b{word}\b")
+            return any(path.endswith(".rs") and exported.search(self.file(path).code) for path in definers)
+        return bool(definers) and not definers.isdisjoint(self._visible_files(user))
+
+    def _visible_files(self, user: SourceFile) -> set[str]:
+        if user.path not in self._seen_from:
+            visible = self._seen_from[user.path] = self._includes.seen_from(user)
+            # A header may rely on what its includer has brought in.
+            if not user.path.endswith((".c", ".cpp", ".cc", ".cxx")):
+                name = re.sub(r"\W", ".", os.path.basename(user.path))
+                for includer in map(self.file, self.tree.grep(f"include.*{name}")):
+                    if user.path in self._includes.seen_from(includer):
+                        visible |= {includer.path, *self._includes.seen_from(includer)}
+        return self._seen_from[user.path]
+
+    @cached_property
+    def _includes(self) -> Includes:
+        committed = self.tree.repository.files(self.tree.commit, ())
+        return Includes({*committed, *self.tree.edits, *self._more_files}, self.file)
+
+    def builder(self, word: str, key: Key) -> Builder | None:
+        """What a call of `word` reaches, where that is known."""
+        if by_hand := self._more.get(word) or self.core_definition(word):
+            call = by_hand.file.call(by_hand.mention)
+            if not call or not call.countable:
+                return None
+            return Builder(word, [re.findall(r"\w+|$", text)[-2] for text in call.positional if text], [], True)
+        entry = self.table.get(key)
+        function, parameters = parse_builder(getattr(entry, "builder", None)) or ("", [])
+        both_work = isinstance(entry, Intrinsic) and self._keeps_build_prefix
+        if not function or not (word in (function, f"nir_{key[1]}") or both_work):
+            return None
+        indices = [parameter for parameter in parameters if parameter[0] == "."]
+        return Builder(word, [parameter for parameter in parameters if parameter not in indices], indices, False)
+
+    @cached_property
+    def _keeps_build_prefix(self) -> bool:
+        generator = next(filter(None, map(self.tree.read, paths.BUILDERS)), b"")
+        scheme = read_scheme(as_text(generator))
+        return scheme.intrinsics == "all" and scheme.prefixed is None

@@ -1,0 +1,48 @@
+"""Which headers a file can see. There is no build to ask, so a header is found by the end of its path."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+
+from nirhist.scan.source import SourceFile
+
+_GENERATOR = re.compile(r"(?:_h|\.h)\.py$|\.h\.in$")
+
+
+class Includes:
+    def __init__(self, paths: Iterable[str], read: Callable[[str], SourceFile]) -> None:
+        self._read = read
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._direct: dict[str, list[str]] = {}
+        for path in paths:
+            self._by_name[os.path.basename(_as_included(path))].append(path)
+
+    def seen_from(self, file: SourceFile) -> set[str]:
+        """All that it includes, directly or not."""
+        seen: set[str] = set()
+        todo = list(self._included_by(file))
+        while todo:
+            path = todo.pop()
+            if path not in seen:
+                seen.add(path)
+                if path not in self._direct:
+                    self._direct[path] = list(self._included_by(self._read(path)))
+                todo += self._direct[path]
+        return seen
+
+    def _included_by(self, file: SourceFile) -> Iterator[str]:
+        for spelled in file.includes:
+            namesakes = self._by_name.get(os.path.basename(spelled), [])
+            beside = os.path.normpath(os.path.join(os.path.dirname(file.path), spelled))
+            ending = "/" + re.sub(r"^(\.\.?/)+", "", spelled)
+            if beside in namesakes:
+                yield beside
+            else:
+                yield from (path for path in namesakes if f"/{_as_included(path)}".endswith(ending))
+
+
+def _as_included(path: str) -> str:
+    return _GENERATOR.sub(".h", path)

@@ -1,0 +1,134 @@
+"""Indexing the uses of all names along first parents, in stretches that are saved as they finish."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
+from nirhist.git.diffs import SOURCE_SUFFIXES, FileChange
+from nirhist.git.repository import Repository
+from nirhist.git.versions import Step, contents, steps
+from nirhist.git.walk import described
+from nirhist.model import Progress, as_text
+from nirhist.scan.components import component_of
+from nirhist.scan.tally import NO_FACTS, Fact, Tally
+from nirhist.store.reading import Store
+from nirhist.store.uses import Crossing, UseIndex
+
+COMMITS_PER_STRETCH = 5000
+
+
+class _Overtaken(Exception):
+    """Another process has saved a stretch meanwhile."""
+
+
+def first_parents(repository: Repository, tip: str, without: str) -> list[str]:
+    """Oldest first."""
+    return as_text(repository.run("rev-list", "--first-parent", "--reverse", tip, f"^{without}", "--")).split()
+
+
+def extend_index(repository: Repository, store: Store, root: str, tip: str, progress: Progress) -> None:
+    """Makes the index run from `root`, where NIR or the clone begins, to `tip`."""
+    while True:
+        try:
+            return _Indexer(repository, store, root, progress).run(tip)
+        except _Overtaken:
+            continue
+
+
+class _Indexer:
+    def __init__(self, repository: Repository, store: Store, root: str, progress: Progress) -> None:
+        self._repository, self._store, self._root, self._progress = repository, store, root, progress
+        self._index, self._tally = UseIndex(store), Tally()
+        self._ends = self._index.ends()
+        self._counts = self._index.counts()
+        self._touched: set[tuple[str, Fact]] = set()
+        self._facts: dict[str, frozenset[Fact]] = {}
+
+    def run(self, tip: str) -> None:
+        repository, ends = self._repository, self._ends
+        indexed = ends[1] if ends and ends[0] == self._root and repository.resolve(ends[1]) else None
+        line = first_parents(repository, tip, indexed or self._root)
+        start = (repository.resolve(f"{line[0]}^") if line else tip) or self._root
+        if indexed is None:
+            self._counts.clear()
+            files = repository.files(start, ())
+            everything = [FileChange(p, p, None, blob) for p, blob in files.items() if p.endswith(SOURCE_SUFFIXES)]
+            repository.prefetch(files[change.path] for change in everything)
+            self._save(start, [*self._scan([Step(start, everything)])], afresh=True)
+        elif start != indexed:  # another branch, or a rewritten one
+            list(self._scan(steps(repository, [(start, indexed)])))
+            self._save(start, [], forget=first_parents(repository, indexed, start))
+        pairs = [(commit, parent) for parent, commit in pairwise([start, *line])]
+        stretches = [pairs[at : at + COMMITS_PER_STRETCH] for at in range(0, len(pairs), COMMITS_PER_STRETCH)]
+        with ThreadPoolExecutor(1) as pool:
+            upcoming = [pool.submit(steps, repository, stretch) for stretch in stretches[:1]]
+            for number, stretch in enumerate(stretches):
+                upcoming += [pool.submit(steps, repository, later) for later in stretches[number + 1 : number + 2]]
+                found = []
+                for done, item in enumerate(self._scan(upcoming.pop(0).result()), number * COMMITS_PER_STRETCH):
+                    self._progress(f"Indexing uses: {done:,} of {len(pairs):,} commits (once; safe to interrupt)")
+                    found.append(item)
+                self._save(stretch[-1][0], found)
+
+    def _scan(self, run: Sequence[Step]) -> Iterator[tuple[str, list[Crossing]]]:
+        blobs = [change.blob for step in run for change in step.changes if change.blob]
+        with contents(self._repository, blobs) as texts:
+            for commit, changes in run:
+                delta: Counter[tuple[str, Fact]] = Counter()
+                for change in changes:
+                    was, now = self._facts_before(change), self._facts_after(change, texts)
+                    if was != now:
+                        component = component_of(change.path)
+                        delta.update((component, fact) for fact in now - was)
+                        delta.subtract((component, fact) for fact in was - now)
+                yield commit, self._crossings(delta, changes) if delta else []
+
+    def _facts_before(self, change: FileChange) -> frozenset[Fact]:
+        if change.old_blob and change.path not in self._facts:  # the index was resumed
+            found = self._repository.find_object(change.old_blob)
+            return self._tally.facts(change.path, found[1]) if found else NO_FACTS
+        return self._facts.pop(change.path, NO_FACTS)
+
+    def _facts_after(self, change: FileChange, texts: Iterator[bytes | None]) -> frozenset[Fact]:
+        if change.blob is None:
+            self._tally.forget(change.path)
+            return NO_FACTS
+        self._facts[change.path] = self._tally.facts(change.path, next(texts) or b"")
+        return self._facts[change.path]
+
+    def _crossings(self, delta: Counter[tuple[str, Fact]], changes: list[FileChange]) -> list[Crossing]:
+        left = {os.path.basename(c.path): component_of(c.path) for c in changes if c.blob is None}
+        arrivals = ((left.get(os.path.basename(c.path)), component_of(c.path)) for c in changes if not c.old_blob)
+        moves = {(source, target) for source, target in arrivals if source and source != target}
+        crossings = []
+        for (component, fact), change in delta.items():
+            was = self._counts[component, fact]
+            self._counts[component, fact] += change
+            self._touched.add((component, fact))
+            if (was > 0) != (was + change > 0):
+                moved = any(delta[a, fact] < 0 < delta[b, fact] for a, b in moves if component in (a, b))
+                crossings.append(Crossing(component, fact, change > 0, moved))
+        return crossings
+
+    def _save(
+        self, reached: str, found: list[tuple[str, list[Crossing]]], *, afresh: bool = False, forget: Sequence[str] = ()
+    ) -> None:
+        # What was there at the start is remembered, but is no change.
+        rows = {
+            commit: [c._replace(moved=c.moved or afresh) for c in crossings] for commit, crossings in found if crossings
+        }
+        commits = described(self._repository, list(rows))
+        with self._store.database.writing():
+            if self._index.ends() != self._ends:
+                raise _Overtaken
+            if afresh:
+                self._index.clear()
+            self._index.forget(forget)
+            self._ends = self._root, reached
+            counts = {key: self._counts[key] for key in self._touched}
+            self._index.save(self._ends, counts, ((commit, rows[commit.id]) for commit in commits))
+        self._touched.clear()

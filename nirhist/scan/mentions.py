@@ -1,0 +1,110 @@
+"""The words in source text that could name an entry. No table is consulted here."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nirhist.c.layout import live_code
+from nirhist.c.tokens import blanked
+
+CASE, CALL, NAME, DEFINITION, PROTOTYPE = "case", "call", "name", "definition", "prototype"
+RULE, STRING, OPTION, DESIGNATOR = "rule", "string", "option", "designator"
+
+_WORD = re.compile(
+    r"(?:nir|NIR)_(?<![\w$]....)(?<!(?<!\.)\.....)(?<!(?<!-)->....)\w++(?=\s*+(##|=>|\|\||==|if\b|\S)?)", re.ASCII
+)
+_BEFORE = re.compile(r"\s*(##|\w+|\S)?", re.ASCII)
+_BEFORE_AN_EXPRESSION = {"return", "else", "sizeof", "do", "goto", "case", "new", "throw", "and", "or", "not"}
+_AFTER_A_DECLARED_NAME = {*"(;,=[):{}", "if"}
+_RUST_DECLARES = {"fn", "let", "mut", "const", "static", "type", "struct", "enum", "mod"}
+_OPTION = re.compile(
+    r"(?:lower|has)_(?:(?<=[.>]lower_)|(?<=[.>]has_))\w+(?=\s*=(?!=)(?!\s*(?:false|0)\s*[,;}]))", re.ASCII
+)
+_PYTHON_ASIDE = re.compile(r"""#[^\n]*|(\"{3}|'{3})[\s\S]*?(?:\1|\Z)|('[^'\n]*'|"[^"\n]*")""")
+_PYTHON_NAME = re.compile(
+    r"""(\(\s*)?(['"])[~!]*(\w+)(?:@\w+)?(?:\([^'"\n]*\))?\2(\s*,)?|'[^'\n]*'|"[^"\n]*\"""", re.ASCII
+)
+_SUBSTITUTION = re.compile(r"\$\{[^}]*\}")
+_MAKO = re.compile(r"^[ \t]*%.*|<%(?![\w/])[\s\S]*?%>|</?%[^>]*>|\\$", re.MULTILINE)
+_MENTION_LOOK_BACK = 80
+
+
+class Mention(NamedTuple):
+    word: str
+    """As the compiler sees it. A rule's opcode is spelled `nir_op_NAME` and a designator `.name`."""
+    role: str
+    start: int
+    spelled: str
+    """What the file has at `start`. For a word that a macro pastes together, that is a part of it."""
+    pasted: bool = False
+
+
+def python_code(text: str) -> str:
+    """Without comments and docstrings. Every position stays."""
+    return _PYTHON_ASIDE.sub(lambda found: found[2] or blanked(found[0]), text)
+
+
+def rule_mentions(code: str) -> Iterator[Mention]:
+    """Strings in algebraic rules. An opcode heads a tuple; others may be opcodes or variables."""
+    for found in (string for string in _PYTHON_NAME.finditer(code) if string[3]):
+        yield Mention(f"nir_op_{found[3]}", RULE if found[1] and found[4] else STRING, found.start(3), found[3])
+
+
+def c_mentions(code: str) -> Iterator[Mention]:
+    """In C, C++, OpenCL C or Rust that has been through `live_code`. Only a parser tells which are declarations."""
+    for found in _WORD.finditer(code):
+        previous, follower = token_before(code, found.start()), found[1] or ""
+        if "##" not in (previous, follower) and follower != "$" and not found[0].endswith("_"):
+            yield Mention(found[0], _role(previous, follower), found.start(), found[0])
+    for found in _OPTION.finditer(code):
+        yield Mention(found[0], OPTION, found.start(), found[0])
+
+
+def token_before(code: str, position: int) -> str:
+    before = _BEFORE.match(code[max(0, position - _MENTION_LOOK_BACK) : position][::-1])
+    return (before[1] or "")[::-1] if before else ""
+
+
+def _role(previous: str, follower: str) -> str:
+    in_match_arm = follower == "=>" or (previous in ("|", "{", "}", ",") and follower in ("|", "if"))
+    if previous == "case" or in_match_arm:
+        return CASE
+    return CALL if follower == "(" else NAME
+
+
+def may_be_declared(code: str, start: int, in_body: bool) -> bool:
+    """Whether the word at `start` is worth parsing for. This only saves time, and decides nothing."""
+    found, previous = _WORD.match(code, start), token_before(code, start)
+    if previous == "define":
+        return True
+    if not found or found[1] not in _AFTER_A_DECLARED_NAME or previous in _BEFORE_AN_EXPRESSION:
+        return False
+    if previous in ("{", ","):  # an enumerator, or a further variable
+        return not in_body or found[1] != "("
+    return not in_body or previous.isidentifier() or previous in ("*", "&", ">", "")
+
+
+def declared_in_rust(code: str, start: int) -> bool:
+    return token_before(code, start) in _RUST_DECLARES
+
+
+def template_code(text: str) -> str:
+    """The C in a Python file's long strings, without what Mako does to it. Every position stays."""
+    pieces: list[str] = []
+    copied = 0
+    for found in _PYTHON_ASIDE.finditer(text):
+        if found[1]:
+            filled = _SUBSTITUTION.sub(lambda part: "_" * len(part[0]), found[0][3:-3])
+            pieces += blanked(text[copied : found.start() + 3]), _MAKO.sub(lambda part: blanked(part[0]), filled), ";"
+            copied = found.end() - 2
+    return live_code("".join(pieces))
+
+
+def code_of(path: str, text: str) -> str:
+    return python_code(text) if path.endswith(".py") else live_code(text)
+
+
+def holds_rules(text: str) -> bool:
+    return "nir_algebraic" in text

@@ -1,0 +1,208 @@
+"""One source file, and what it says about entries."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from nirhist.c.declarations import Declaration, Declarations
+from nirhist.c.outline import Outline
+from nirhist.c.tokens import split_arguments
+from nirhist.errors import UnreadableError
+from nirhist.git.diffs import CPP_SUFFIXES
+from nirhist.scan.mentions import (
+    CALL,
+    DEFINITION,
+    DESIGNATOR,
+    NAME,
+    PROTOTYPE,
+    Mention,
+    c_mentions,
+    code_of,
+    declared_in_rust,
+    holds_rules,
+    may_be_declared,
+    rule_mentions,
+    template_code,
+)
+from nirhist.scan.pasting import pasted_mentions, pastes
+
+MAX_CALL_CHARACTERS = 20_000
+
+_DESIGNATOR = re.compile(r"\.\s*(\w+)[\w.\s]*=(?!=)")
+_INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)')
+_MAY_BE_SEVERAL = re.compile(r"__VA_ARGS__|\.\.\.|#|\w<[\w:\s]*,")
+
+
+class Call(NamedTuple):
+    positional: list[str]
+    designators: list[Mention]
+    text: str
+    countable: bool
+    """False where the preprocessor or a template could change the number of arguments."""
+
+
+def as_characters(content: bytes) -> str:
+    """One character to a byte, so that a position in the text is a position in the file."""
+    return content.decode("latin-1")
+
+
+def is_relevant(path: str, text: str) -> bool:
+    return holds_rules(text) if path.endswith(".py") else "nir_" in text or "NIR_" in text
+
+
+class SourceFile:
+    def __init__(self, path: str, content: bytes) -> None:
+        self.path, self.text = path, as_characters(content)
+        self._definitions: dict[str, list[tuple[Mention, Declaration]]] = {}
+
+    @cached_property
+    def code(self) -> str:
+        return code_of(self.path, self.text)
+
+    @cached_property
+    def is_cpp(self) -> bool:
+        return self.path.endswith(CPP_SUFFIXES)
+
+    @cached_property
+    def _c_code(self) -> str:
+        return template_code(self.text) if self.path.endswith(".py") else self.code
+
+    @cached_property
+    def declarations(self) -> Declarations:
+        return Declarations(self._c_code, self.is_cpp)
+
+    @property
+    def outline(self) -> Outline:
+        return self.declarations.outline
+
+    @cached_property
+    def includes(self) -> list[str]:
+        """The headers, as the file spells them."""
+        return [found[1] for found in _INCLUDE.finditer(self.text) if self._c_code.startswith("#", found.start())]
+
+    @cached_property
+    def sees_builders(self) -> bool:
+        """OpenCL C and its headers call `nir_NAME` too, but declare it themselves, with other parameters."""
+        return "nir_builder" in self.text if self.path.endswith(".h") else not self.path.endswith((".cl", ".rs"))
+
+    @cached_property
+    def builder_variables(self) -> set[str]:
+        return set(re.findall(r"nir_builder[\s*&]+(\w+)", self.code))
+
+    @cached_property
+    def pastes(self) -> bool:
+        return pastes(self.text)
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        return [self.settled(mention) for mention in self.mentions_including(None)]
+
+    @cached_property
+    def _spelled_out(self) -> list[Mention]:
+        return list(self.spelled_out()) if is_relevant(self.path, self.text) else []
+
+    def spelled_out(self) -> Iterator[Mention]:
+        return rule_mentions(self.code) if self.path.endswith(".py") else c_mentions(self.code)
+
+    def mentions_including(self, wanted: Collection[str] | None) -> list[Mention]:
+        """At least those of the wanted words, which is quicker than all. Definitions are yet to be `settled`."""
+        found = self._spelled_out
+        if self.pastes and not self.path.endswith(".py"):
+            found = [*found, *pasted_mentions(self.code, wanted)]
+        return found
+
+    def settled(self, mention: Mention) -> Mention:
+        """The mention, with the role of a definition or prototype if it is one."""
+        declaration = self._declaration(mention) if mention.role in (CALL, NAME) else None
+        if declaration is None:
+            return mention
+        # OpenCL C reaches an entry through a prototype of its own, which has none of NIR's types.
+        is_binding = declaration.prototype and declaration.prototype.count("nir_") == 1 and self._may_be_opencl
+        return mention._replace(role=PROTOTYPE if is_binding else DEFINITION)
+
+    @property
+    def _may_be_opencl(self) -> bool:
+        return self.path.endswith((".cl", ".h"))
+
+    def _declaration(self, mention: Mention) -> Declaration | None:
+        code, start = self._c_code, mention.start
+        if self.path.endswith(".rs"):
+            return Declaration(mention.word, start) if declared_in_rust(code, start) else None
+        function = self.outline.function_at(start)
+        if not mention.pasted and not may_be_declared(code, start, in_body=bool(function and start > function.body)):
+            return None
+        declared = (found for found in self.declarations.around(start) if found.name == mention.word)
+        return next((found for found in declared if mention.pasted or found.position == start), None)
+
+    def _definitions_of(self, word: str) -> Iterator[tuple[Mention, Declaration]]:
+        """Each place that defines or declares a word. A Python file counts as a template of C."""
+        if word in self.text:
+            for found in re.finditer(rf"{word}(?<!\w{word})\b", self._c_code):
+                mention = Mention(word, NAME, found.start(), word)
+                if declaration := self._declaration(mention):
+                    yield self.settled(mention), declaration
+                    if declaration.scope is None:
+                        return
+        if self.pastes and word in self._made_by_macros:
+            declaration = self._made_by_macros[word]
+            yield Mention(word, DEFINITION, declaration.position, "", pasted=True), declaration
+
+    @cached_property
+    def _made_by_macros(self) -> dict[str, Declaration]:
+        return {found.name: found for found in self.declarations.made_by_macros()}
+
+    def definition(self, word: str, seen_from: int | None = None) -> Mention | None:
+        """What a use at a position means, or a use in a file that includes this one."""
+        if word not in self._definitions:
+            self._definitions[word] = list(self._definitions_of(word))
+        for mention, declaration in self._definitions[word]:
+            if declaration.scope is None or (seen_from is not None and declaration.scope.holds(seen_from)):
+                return mention
+        return None
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
+
+    def line(self, position: int) -> int:
+        return bisect_right(self._line_starts, position)
+
+    def column(self, position: int) -> int:
+        return position - self._line_starts[self.line(position) - 1]
+
+    def line_text(self, position: int) -> str:
+        start = position - self.column(position)
+        return self.text[start : start + 300].partition("\n")[0].strip()
+
+    def function(self, position: int) -> str | None:
+        found = None if self.path.endswith(".py") else self.outline.function_at(position)
+        return found.name(self.code) if found and position > found.body else None
+
+    def call(self, mention: Mention) -> Call | None:
+        """The arguments, or parameters, that follow a word."""
+        start = mention.start + len(mention.spelled)
+        window = self.code[start : start + MAX_CALL_CHARACTERS]
+        opening = len(window) - len(window.lstrip())
+        if mention.pasted or window[opening : opening + 1] != "(":
+            return None
+        try:
+            arguments, end = split_arguments(window, opening)
+        except UnreadableError:
+            return None
+        positional, designators, position = [], [], opening
+        for argument in filter(None, arguments):
+            position = window.index(argument, position + 1)
+            argument = argument.strip("\\ \t\r\n")
+            if named := _DESIGNATOR.match(argument):
+                place = start + window.index(named[1], position)
+                designators.append(Mention(f".{named[1]}", DESIGNATOR, place, named[1]))
+            elif argument and not designators:
+                positional.append(argument)
+            position += len(argument)
+        return Call(
+            positional, designators, self.text[mention.start : start + end], not _MAY_BE_SEVERAL.search(window, 0, end)
+        )
