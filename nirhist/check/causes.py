@@ -10,11 +10,11 @@ from nirhist import wording
 from nirhist.errors import NirhistError
 from nirhist.model import Event, Key
 from nirhist.queries.diff import diff
-from nirhist.queries.lifetimes import Lives
+from nirhist.queries.lifetimes import NameHistory
 from nirhist.queries.workspace import Point, Workspace
 
 
-class Story:
+class Causes:
     def __init__(self, workspace: Workspace, events: Sequence[Event], at: str, may_crawl: bool = True) -> None:
         """`at` is the commit whose past is consulted."""
         self._workspace, self._at, self._may_crawl = workspace, at, may_crawl
@@ -26,17 +26,17 @@ class Story:
             for name in event.old
             if name not in event.new
         }
-        self.causes = {(event.kind, name): event for event in events for name in (*event.new, *event.old)}
+        self.last_events = {(event.kind, name): event for event in events for name in (*event.new, *event.old)}
         self.arrivals = {(event.kind, entry.name): event for event in events for entry in event.after}
         self._since: dict[int, list[Event]] = {}
         self._earlier: dict[Key, Event | None] = {}
 
     @cached_property
-    def _lives(self) -> Lives | None:
+    def _history(self) -> NameHistory | None:
         """History only improves messages, so the lack of it is no failure."""
         with suppress(NirhistError):
             if self._may_crawl or self._workspace.stored_revision(self._at):
-                return Lives(self._workspace, self._at, with_future=False)
+                return NameHistory(self._workspace, self._at, with_future=False)
         return None
 
     def earlier_fate(self, key: Key) -> Event | None:
@@ -48,13 +48,13 @@ class Story:
         return self._earlier[key]
 
     def _look_back(self, key: Key) -> Event | None:
-        lives, workspace = self._lives, self._workspace
-        death = lives and lives.current(key).death(lives.past)
-        if not lives or not death:
+        history, workspace = self._history, self._workspace
+        death = history and history.current(key).death(history.past)
+        if not history or not death:
             return None
         if death.revision not in self._since:
             (parent,) = workspace.store.revisions(workspace.graph.parents[death.revision][:1])
-            self._since[death.revision] = diff(workspace, Point(parent.commit.id, parent), lives.point).events
+            self._since[death.revision] = diff(workspace, Point(parent.commit.id, parent), history.point).events
         return next((e for e in self._since[death.revision] if e.kind == key[0] and key[1] in e.old), death.event)
 
     def tell(self, key: Key, event: Event | None) -> str:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from nirhist import paths
 from nirhist.c.layout import openers
-from nirhist.check.causes import Story
+from nirhist.check.causes import Causes
 from nirhist.check.findings import Finding, finding
 from nirhist.extract.builders import parse_builder
 from nirhist.model import Event, Key, Place
-from nirhist.scan.codebase import Builder, Edition, is_core
+from nirhist.scan.codebase import Builder, Codebase, is_core
 from nirhist.scan.mentions import CALL, DEFINITION, DESIGNATOR, PROTOTYPE, RULE, STRING, Mention
 from nirhist.scan.pasting import is_stem
 from nirhist.scan.source import Call, SourceFile
@@ -45,10 +45,12 @@ def _lacks_a_definition(fault: Fault) -> bool:
 class CodeRules:
     """Judges code that was written against `before` by the table and headers of `after`."""
 
-    def __init__(self, before: Edition, after: Edition, story: Story | None, rewritten: Container[str] = ()) -> None:
+    def __init__(
+        self, before: Codebase, after: Codebase, causes: Causes | None, rewritten: Container[str] = ()
+    ) -> None:
         """In the `rewritten` files, a name that was freed and used again means its new entry."""
-        self._before, self._after, self._story, self._rewritten = before, after, story, rewritten
-        self._departures, self._causes = (story.departures, story.causes) if story else ({}, {})
+        self._before, self._after, self._causes, self._rewritten = before, after, causes, rewritten
+        self._departures, self._last_events = (causes.departures, causes.last_events) if causes else ({}, {})
 
     def faults(self, file: SourceFile, mentions: Iterable[Mention]) -> Iterator[Fault]:
         """Stale names among these are only suspected. `confirmed` settles them."""
@@ -59,7 +61,7 @@ class CodeRules:
                 yield from self._use(file, mention, keys)
 
     def _use(self, file: SourceFile, mention: Mention, keys: list[Key], user: Key | None = None) -> Iterator[Fault]:
-        was, now = (entry_meant(mention, edition.table) for edition in (self._before, self._after))
+        was, now = (entry_meant(mention, codebase.table) for codebase in (self._before, self._after))
         departure = self._departures.get(was) if was else None
         if now and not self._means_what_has_gone(file, now, departure):
             if mention.role == CALL and is_builder(mention.word) and file.sees_builders:
@@ -110,8 +112,8 @@ class CodeRules:
         call = file.call(mention)
         if not call or file.definition(mention.word, mention.start):
             return
-        cause = self._causes.get(key)
-        was, now = (edition.builder(mention.word, key) for edition in (self._before, self._after))
+        cause = self._last_events.get(key)
+        was, now = (codebase.builder(mention.word, key) for codebase in (self._before, self._after))
         if now is None:
             generated = parse_builder(getattr(self._after.table.get(key), "builder", None))
             if generated and not self._after.defines_nearby(mention, file):
@@ -152,30 +154,30 @@ class CodeRules:
         builder = self._after.builder(word, key)
         if builder and not builder.by_hand and not re.search(rf"#\s*undef\s+{word}\b", file.code):
             detail = f"{word} is defined here, and is also the generated builder of the {key[0]} {key[1]}"
-            yield Fault("name-collision", key, file, mention, detail, self._causes.get(key))
+            yield Fault("name-collision", key, file, mention, detail, self._last_events.get(key))
 
     def confirmed(self, faults: list[Fault]) -> list[Fault]:
         """Without the names that the tree turns out to define, and with what history knows of the rest."""
-        assert self._story
+        assert self._causes
         self._after.look_for_definitions({fault.mention.word for fault in faults if _lacks_a_definition(fault)})
         result = []
         for fault in faults:
             if _lacks_a_definition(fault) and self._after.includes_definition(fault.mention.word, fault.file):
                 continue
             if fault.rule == "stale-name" and fault.cause is None:
-                fates = ((key, self._story.earlier_fate(key)) for key in candidates(fault.mention))
+                fates = ((key, self._causes.earlier_fate(key)) for key in candidates(fault.mention))
                 key, cause = next(((key, fate) for key, fate in fates if fate), (fault.key, None))
                 fault = fault._replace(key=key, cause=cause)
             result.append(fault)
         return result
 
     def described(self, fault: Fault) -> Finding:
-        assert self._story
+        assert self._causes
         if fault.rule == "stale-name":
             spelled = fault.mention.spelled if fault.mention.role in (RULE, STRING) else fault.mention.word
-            message = f"{spelled}: {self._story.tell(fault.key, fault.cause)}"
+            message = f"{spelled}: {self._causes.tell(fault.key, fault.cause)}"
         else:
             cause = fault.cause
-            message = fault.detail + (f", as changed {self._story.when(cause)}" if cause and cause.commit else "")
+            message = fault.detail + (f", as changed {self._causes.when(cause)}" if cause and cause.commit else "")
         place = Place(fault.file.path, fault.file.line(fault.mention.start))
         return finding(fault.rule, fault.key, place, message, fault.cause)

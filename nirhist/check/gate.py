@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from nirhist.check.causes import Story
+from nirhist.check.causes import Causes
 from nirhist.check.ends import find_ends
 from nirhist.check.events import net_events
 from nirhist.check.findings import Finding, Report, judged
@@ -32,5 +32,5 @@ def check(snapshots: Snapshots, base_spec: str | None, head_spec: str | None, st
 
 
 def _introduced(snapshots: Snapshots, base: Tree, head: Tree, config: Config) -> list[Finding]:
-    story = Story(snapshots.workspace, net_events(snapshots, base, head, config), base.commit)
-    return review(snapshots, base, head, story, config)
+    causes = Causes(snapshots.workspace, net_events(snapshots, base, head, config), base.commit)
+    return review(snapshots, base, head, causes, config)

@@ -13,7 +13,7 @@ from nirhist.errors import UnreadableError
 from nirhist.lineage.consequences import moved_sources, source_notes
 from nirhist.model import Event
 from nirhist.proof.prover import Prover
-from nirhist.scan.codebase import Edition
+from nirhist.scan.codebase import Codebase
 from nirhist.scan.mentions import CALL, CASE, Mention
 from nirhist.scan.source import SourceFile
 from nirhist.scan.spellings import is_builder, words_for
@@ -27,7 +27,7 @@ class Reordering:
     def __init__(
         self,
         event: Event,
-        after: Edition,
+        after: Codebase,
         prover: Prover,
         earlier: Sequence[SourceFile] | None = None,
         edited: Sequence[SourceFile] = (),

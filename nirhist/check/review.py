@@ -10,7 +10,7 @@ from typing import Any
 from nirhist import paths
 from nirhist.check import table_rules
 from nirhist.check.absent_indices import absent_indices
-from nirhist.check.causes import Story
+from nirhist.check.causes import Causes
 from nirhist.check.code_rules import CodeRules, Fault
 from nirhist.check.findings import Finding, finding, is_ignored
 from nirhist.check.reordered_sources import Reordering
@@ -20,7 +20,7 @@ from nirhist.lineage.consequences import breaks_calls, lost_indices, moved_sourc
 from nirhist.model import Event, Key, Place
 from nirhist.proof.prover import Prover
 from nirhist.queries.snapshots import Snapshots
-from nirhist.scan.codebase import Edition, is_core
+from nirhist.scan.codebase import Codebase, is_core
 from nirhist.scan.mentions import CALL, DESIGNATOR, Mention
 from nirhist.scan.source import SourceFile
 from nirhist.scan.spellings import entry_meant, search_pattern, words_for
@@ -28,16 +28,16 @@ from nirhist.scan.spellings import entry_meant, search_pattern, words_for
 _BUILDER_WORD = re.compile(r"\bnir_\w+")
 
 
-def review(snapshots: Snapshots, base: Tree, head: Tree, story: Story, config: Config) -> list[Finding]:
-    before, after = (Edition(tree, snapshots.table(tree)) for tree in (base, head))
-    return [*_about_entries(snapshots, before, after, story), *_about_code(before, after, story, config)]
+def review(snapshots: Snapshots, base: Tree, head: Tree, causes: Causes, config: Config) -> list[Finding]:
+    before, after = (Codebase(tree, snapshots.table(tree)) for tree in (base, head))
+    return [*_about_entries(snapshots, before, after, causes), *_about_code(before, after, causes, config)]
 
 
-def _about_entries(snapshots: Snapshots, before: Edition, after: Edition, story: Story) -> Iterator[Finding]:
-    remarks = list(table_rules.mistakes(story.events, before.table, after))
-    for event in story.events:
+def _about_entries(snapshots: Snapshots, before: Codebase, after: Codebase, causes: Causes) -> Iterator[Finding]:
+    remarks = list(table_rules.mistakes(causes.events, before.table, after))
+    for event in causes.events:
         remarks += table_rules.departures(event)
-        remarks += table_rules.quiet_changes(event, story.events)
+        remarks += table_rules.quiet_changes(event, causes.events)
         remarks += table_rules.omissions(event)
 
     def shown_at(key: Key, event: Event) -> Key:
@@ -50,22 +50,22 @@ def _about_entries(snapshots: Snapshots, before: Edition, after: Edition, story:
         yield finding(rule, key, place, message, event)
 
 
-def _about_code(before: Edition, after: Edition, story: Story, config: Config) -> Iterator[Finding]:
+def _about_code(before: Codebase, after: Codebase, causes: Causes, config: Config) -> Iterator[Finding]:
     changed = after.tree.changes_since(before.tree)
-    affected = {*_affected_entries(story.events), *_rewritten_helpers(before, after, changed)}
+    affected = {*_affected_entries(causes.events), *_rewritten_helpers(before, after, changed)}
     others = sorted(set(after.tree.grep(search_pattern(affected))) - set(changed)) if affected else []
     changed, others = ([path for path in side if not is_ignored(path, config)] for side in (changed, others))
-    rules = CodeRules(before, after, story, rewritten=set(changed))
+    rules = CodeRules(before, after, causes, rewritten=set(changed))
     faults = [
         *rules.confirmed(_unknown_names(before, after, rules, changed, others, affected)),
-        *_absent_indices(before, after, story, changed, others),
-        *_reordered_sources(before, after, story, changed, others),
+        *_absent_indices(before, after, causes, changed, others),
+        *_reordered_sources(before, after, causes, changed, others),
     ]
     return map(rules.described, faults)
 
 
 def _unknown_names(
-    before: Edition, after: Edition, rules: CodeRules, changed: list[str], others: list[str], affected: set[Key]
+    before: Codebase, after: Codebase, rules: CodeRules, changed: list[str], others: list[str], affected: set[Key]
 ) -> list[Fault]:
     spellings = {word for key in affected for word in words_for(key)}
     faults: list[Fault] = []
@@ -81,23 +81,23 @@ def _unknown_names(
 
 
 def _absent_indices(
-    before: Edition, after: Edition, story: Story, changed: list[str], others: list[str]
+    before: Codebase, after: Codebase, causes: Causes, changed: list[str], others: list[str]
 ) -> list[Fault]:
     """In the functions that change, and in those that name an intrinsic which loses an index."""
-    losses = {name: event for event in story.events if _loses_a_live_index(event, after) for name in event.new}
+    losses = {name: event for event in causes.events if _loses_a_live_index(event, after) for name in event.new}
     losers = [f"nir_intrinsic_{name}" for event in losses.values() for name in {*event.old, *event.new}]
 
-    def found_in(edition: Edition, other: Edition) -> list[Fault]:
-        prover = Prover(edition)
+    def found_in(codebase: Codebase, other: Codebase) -> list[Fault]:
+        prover = Prover(codebase)
         faults: list[Fault] = []
-        for file in map(edition.file, [*changed, *(others if losses else [])]):
+        for file in map(codebase.file, [*changed, *(others if losses else [])]):
             if "nir_intrinsic_" not in file.text or file.path.endswith(".py"):
                 continue
             other_text = other.file(file.path).text
             bodies = {function: file.text[function.body : function.end] for function in file.outline.functions}
             suspects = {f for f, body in bodies.items() if body not in other_text or any(w in body for w in losers)}
             mentions = (m for m in file.mentions_including(()) if file.outline.function_at(m.start) in suspects)
-            faults += absent_indices(file, mentions, edition.table, prover)
+            faults += absent_indices(file, mentions, codebase.table, prover)
         return faults
 
     faults = found_in(after, before)
@@ -105,15 +105,15 @@ def _absent_indices(
     return [fault._replace(cause=losses.get(fault.user[1])) for fault in faults if fault.user]
 
 
-def _loses_a_live_index(event: Event, after: Edition) -> bool:
+def _loses_a_live_index(event: Event, after: Codebase) -> bool:
     return not lost_indices(event).isdisjoint(after.table.indices)
 
 
 def _reordered_sources(
-    before: Edition, after: Edition, story: Story, changed: list[str], others: list[str]
+    before: Codebase, after: Codebase, causes: Causes, changed: list[str], others: list[str]
 ) -> Iterator[Fault]:
     prover = Prover(after)
-    for event in filter(moved_sources, story.events):
+    for event in filter(moved_sources, causes.events):
         earlier = [file for file in map(before.file, changed) if not file.path.endswith(".py")]
         for path in (*changed, *others):
             file = after.file(path)
@@ -143,7 +143,7 @@ def _affected_entries(events: Sequence[Event]) -> Iterator[Key]:
             yield event.key
 
 
-def _rewritten_helpers(before: Edition, after: Edition, changed: list[str]) -> Iterator[Key]:
+def _rewritten_helpers(before: Codebase, after: Codebase, changed: list[str]) -> Iterator[Key]:
     """Entries whose hand-written builder came, went or changed its parameters."""
     for path in filter(is_core, changed):
         for word in {*_BUILDER_WORD.findall(before.file(path).text), *_BUILDER_WORD.findall(after.file(path).text)}:

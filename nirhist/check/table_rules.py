@@ -9,7 +9,7 @@ from typing import NamedTuple
 from nirhist import wording
 from nirhist.lineage.consequences import follows_from, moved_slots
 from nirhist.model import Entry, Event, Intrinsic, Key, Table
-from nirhist.scan.codebase import Edition
+from nirhist.scan.codebase import Codebase
 
 _IMPLIED_FIELDS = {"builder", "divergence_rule", "sysval", "num_indices"}
 
@@ -57,7 +57,7 @@ def omissions(event: Event) -> Iterator[Remark]:
             yield Remark("divergence-missing", ("intrinsic", entry.name), message, event)
 
 
-def mistakes(events: Sequence[Event], before: Table, after: Edition) -> Iterator[Remark]:
+def mistakes(events: Sequence[Event], before: Table, after: Codebase) -> Iterator[Remark]:
     """Only those that the events bring."""
     gone = {name: event for event in events if event.kind == "index" for name in event.old}
     suspects = {entry: event for event in events for entry in event.after}
@@ -71,7 +71,7 @@ def mistakes(events: Sequence[Event], before: Table, after: Edition) -> Iterator
                 yield Remark("table-mistake", (entry.kind, entry.name), f"{entry.name} {message}", event)
 
 
-def _mistakes_in(entry: Entry | None, table: Table, edition: Edition) -> Iterator[str]:
+def _mistakes_in(entry: Entry | None, table: Table, codebase: Codebase) -> Iterator[str]:
     if not isinstance(entry, Intrinsic):
         return
     for name in dict.fromkeys(entry.indices):
@@ -85,6 +85,6 @@ def _mistakes_in(entry: Entry | None, table: Table, edition: Edition) -> Iterato
         (entry.num_indices, "indices", "NIR_INTRINSIC_MAX_CONST_INDEX"),
         (len(entry.srcs), "sources", "NIR_INTRINSIC_MAX_INPUTS"),
     ):
-        limits = (re.search(rf"define\s+{macro}\s+(\d{{1,9}})\b", file.text) for file in edition.core)
+        limits = (re.search(rf"define\s+{macro}\s+(\d{{1,9}})\b", file.text) for file in codebase.core)
         if (limit := next(filter(None, limits), None)) and count > int(limit[1]):
             yield f"has {count} {what}, and {macro} is {limit[1]}"

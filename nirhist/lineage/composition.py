@@ -75,19 +75,24 @@ def compose(
         trail.retreat(events)
     for events in done:
         trail.advance(events)
-    heirs, stand_ins = (_by_origin(holders, end) for holders in (trail.carries, trail.stands_for))
-    inherited = {key for keys in heirs.values() for key in keys}
+    successors, stand_ins = (_by_origin(holders, end) for holders in (trail.carries, trail.stands_for))
+    inherited = {key for keys in successors.values() for key in keys}
     for old in start.entries():
         key = _key(old)
-        if key not in heirs and key not in inherited and (new := end.get(key)) and signature(new) == signature(old):
-            heirs[key] = (key,)
+        if (
+            key not in successors
+            and key not in inherited
+            and (new := end.get(key))
+            and signature(new) == signature(old)
+        ):
+            successors[key] = (key,)
             inherited.add(key)
 
     groups: dict[tuple[Key, ...], list[Entry]] = defaultdict(list)
     events = []
     for old in start.entries():
-        if _key(old) in heirs:
-            groups[heirs[_key(old)]].append(old)
+        if _key(old) in successors:
+            groups[successors[_key(old)]].append(old)
         else:
             instead = stand_ins.get(_key(old), ())
             event = Event(old.kind, "replace" if instead else "remove", (old,), replacements=instead)

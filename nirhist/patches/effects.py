@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from nirhist import paths
 from nirhist.check.base import Base
-from nirhist.check.causes import Story
+from nirhist.check.causes import Causes
 from nirhist.check.findings import Finding, judged
 from nirhist.check.review import review
 from nirhist.config import FILE_NAME, parse_config
@@ -55,7 +55,7 @@ def patch(snapshots: Snapshots, inputs: Sequence[Input], base_spec: str | None, 
                 raise item.origin.error(str(error)) from None
             diff, corrections = partial(after.diff_since, before), config.corrections_for(item.commit)
             events = snapshots.annotate(snapshots.events(*tables, diff, item.message, corrections))
-            story = Story(workspace, events, before.commit, may_crawl=False)
+            story = Causes(workspace, events, before.commit, may_crawl=False)
             raised = review(snapshots, before, after, story, config) if check else []
             findings, _ = judged(raised, config, warn_unused=False)
             uses = changed_uses(before, snapshots.table(before), after, snapshots.table(after))

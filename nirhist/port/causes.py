@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 
-from nirhist.check.causes import Story
+from nirhist.check.causes import Causes
 from nirhist.git.trees import Tree
 from nirhist.git.walk import described
 from nirhist.model import Commit, Event, Key, as_text
@@ -15,7 +15,7 @@ from nirhist.scan.codebase import Definition
 from nirhist.scan.source import SourceFile
 
 
-class PortStory(Story):
+class PortCauses(Causes):
     def __init__(self, workspace: Workspace, base: Point, onto: Point) -> None:
         super().__init__(workspace, diff(workspace, base, onto).events, onto.commit)
         ours, theirs = (workspace.graph.ancestors([point.revision.id]) for point in (base, onto))

@@ -8,7 +8,7 @@ from nirhist.check.code_rules import Fault
 from nirhist.extract.builders import parse_builder
 from nirhist.model import Entry, Event, Intrinsic, Opcode
 from nirhist.proof.prover import Prover
-from nirhist.scan.codebase import Edition
+from nirhist.scan.codebase import Codebase
 from nirhist.scan.mentions import CALL, DESIGNATOR
 from nirhist.scan.pasting import makes_only
 from nirhist.scan.spellings import is_builder
@@ -25,7 +25,7 @@ class Edit(NamedTuple):
     new: str
 
 
-def edit_for(fault: Fault, before: Edition, after: Edition, prover: Prover) -> Edit | None:
+def edit_for(fault: Fault, before: Codebase, after: Codebase, prover: Prover) -> Edit | None:
     mention, file = fault.mention, fault.file
     if fault.instead:
         word: str | None = fault.instead
@@ -45,7 +45,7 @@ def edit_for(fault: Fault, before: Edition, after: Edition, prover: Prover) -> E
     return Edit(file.path, file.line(mention.start), file.column(mention.start), mention.spelled, new)
 
 
-def _is_taken(word: str, fault: Fault, before: Edition) -> bool:
+def _is_taken(word: str, fault: Fault, before: Codebase) -> bool:
     """Whether the new spelling would reach something of the fork's own."""
     if fault.mention.role == DESIGNATOR:
         return False
@@ -54,7 +54,7 @@ def _is_taken(word: str, fault: Fault, before: Edition) -> bool:
     )
 
 
-def _successor(fault: Fault, after: Edition, prover: Prover) -> Entry | None:
+def _successor(fault: Fault, after: Codebase, prover: Prover) -> Entry | None:
     event = fault.cause
     # A name that is in use again would be rewritten once more by the next run.
     if not event or (event.confidence or 1) < LEAST_CONFIDENCE or after.table.get(fault.key):
@@ -80,7 +80,7 @@ def _takes_the_same_operands(event: Event) -> bool:
     return not (isinstance(was, Opcode) and isinstance(now, Opcode)) or was.input_sizes == now.input_sizes
 
 
-def _respelled(fault: Fault, successor: Entry, before: Edition, after: Edition) -> str | None:
+def _respelled(fault: Fault, successor: Entry, before: Codebase, after: Codebase) -> str | None:
     mention, old, new = fault.mention, fault.key[1], successor.name
     if successor.kind == "index" and (mention.role == DESIGNATOR or not mention.word.isupper()):
         old, new = old.lower(), new.lower()

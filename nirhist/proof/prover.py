@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 from nirhist.proof.flow import Flow
 from nirhist.proof.knowledge import Known
-from nirhist.scan.codebase import Edition
+from nirhist.scan.codebase import Codebase
 from nirhist.scan.mentions import Mention
 from nirhist.scan.source import SourceFile
 
@@ -21,8 +21,8 @@ _FUNCTIONS_KEPT = 32
 
 
 class Prover:
-    def __init__(self, edition: Edition) -> None:
-        self._edition = edition
+    def __init__(self, codebase: Codebase) -> None:
+        self._edition = codebase
         self._flow = lru_cache(maxsize=_FUNCTIONS_KEPT)(Flow)
 
     def about_argument(self, file: SourceFile, accessor: Mention) -> Known:

@@ -16,7 +16,7 @@ from nirhist.store.reading import Recorded
 from nirhist.wording import dated
 
 
-class Life(NamedTuple):
+class Lifetime(NamedTuple):
     """The events of one entry while it had one name, oldest first."""
 
     key: Key
@@ -55,7 +55,7 @@ def _named(key: Key, entries: tuple[Entry, ...]) -> Entry | None:
     return next((entry for entry in entries if (entry.kind, entry.name) == key), None)
 
 
-class Lives:
+class NameHistory:
     """History as seen from one commit. If that leads to HEAD, what came after it is in view too."""
 
     def __init__(self, workspace: Workspace, at: str, with_future: bool = True) -> None:
@@ -66,7 +66,7 @@ class Lives:
         wider = workspace.graph.ancestors(head.revision.id for head in heads)
         if self.point.revision.id in wider:
             self.scope = wider
-        self._lives: dict[Key, list[Life]] = {}
+        self._lifetimes: dict[Key, list[Lifetime]] = {}
 
     def find(self, typed: str, kind: str | None) -> list[Key]:
         """The names that a user means."""
@@ -108,60 +108,60 @@ class Lives:
         hint = f"It arrives in {dated(commit)}{where}" if commit else "It is on another branch"
         return NotFoundError(f"{typed} does not exist at {self.point.commit[:11]}. {hint}: pick that with --at.")
 
-    def of(self, key: Key) -> list[Life]:
-        if key not in self._lives:
-            self._lives[key] = list(self._split(key))
-        return self._lives[key]
+    def of(self, key: Key) -> list[Lifetime]:
+        if key not in self._lifetimes:
+            self._lifetimes[key] = list(self._split(key))
+        return self._lifetimes[key]
 
-    def _split(self, key: Key) -> Iterator[Life]:
-        life = Life(key, [])
+    def _split(self, key: Key) -> Iterator[Lifetime]:
+        lifetime = Lifetime(key, [])
         last_form: Entry | None = None
         for recorded in self._store.events_naming(key):
             if recorded.revision not in self.scope:
                 continue
-            before, after = life.entry_before(recorded.event), life.entry_after(recorded.event)
+            before, after = lifetime.entry_before(recorded.event), lifetime.entry_after(recorded.event)
             if after and last_form and not before and signature(after) != signature(last_form):
-                yield life
-                life = Life(key, [])
+                yield lifetime
+                lifetime = Lifetime(key, [])
             if before or after:
                 last_form = None if after else before
-            life.events.append(recorded)
-        yield life
+            lifetime.events.append(recorded)
+        yield lifetime
 
-    def current(self, key: Key) -> Life:
+    def current(self, key: Key) -> Lifetime:
         """The entry that has the name at the commit, or else had it last, or else will."""
-        lives = self.of(key)
-        return next((life for life in reversed(lives) if life.own(self.past)), lives[0])
+        lifetimes = self.of(key)
+        return next((lifetime for lifetime in reversed(lifetimes) if lifetime.own(self.past)), lifetimes[0])
 
-    def around(self, key: Key, recorded: Recorded) -> Life:
-        return next(life for life in self.of(key) if recorded in life.events)
+    def around(self, key: Key, recorded: Recorded) -> Lifetime:
+        return next(lifetime for lifetime in self.of(key) if recorded in lifetime.events)
 
-    def namesakes(self, life: Life) -> Iterator[Namesake]:
-        for other in self.of(life.key):
-            if other is not life:
+    def namesakes(self, lifetime: Lifetime) -> Iterator[Namesake]:
+        for other in self.of(lifetime.key):
+            if other is not lifetime:
                 born, gone = (r and r.event.commit for r in (other.birth(self.scope), other.death(self.scope)))
                 at = born.id[:11] if born else f"{gone.id[:11]}^" if gone else "HEAD"
-                yield Namesake(*life.key, born, gone, at)
+                yield Namesake(*lifetime.key, born, gone, at)
 
-    def lineage(self, life: Life, sides: tuple[str, ...] = ("before", "after")) -> list[Life]:
-        """The life itself, those that it came from and those that it went on as."""
-        found = {id(life): life}
+    def lineage(self, lifetime: Lifetime, sides: tuple[str, ...] = ("before", "after")) -> list[Lifetime]:
+        """The lifetime itself, those that it came from and those that it went on as."""
+        found = {id(lifetime): lifetime}
         for side in sides:
-            todo = [life]
+            todo = [lifetime]
             while todo:
-                for relative in self._next_of_kin(todo.pop(), side):
+                for relative in self._relatives(todo.pop(), side):
                     if id(relative) not in found:
                         found[id(relative)] = relative
                         todo.append(relative)
         return list(found.values())
 
-    def _next_of_kin(self, life: Life, side: str) -> Iterator[Life]:
-        for recorded in life.events:
+    def _relatives(self, lifetime: Lifetime, side: str) -> Iterator[Lifetime]:
+        for recorded in lifetime.events:
             entries = getattr(recorded.event, side)
-            if recorded.event.type in CONTINUATIONS and not _named(life.key, entries):
+            if recorded.event.type in CONTINUATIONS and not _named(lifetime.key, entries):
                 yield from (self.around((entry.kind, entry.name), recorded) for entry in entries)
 
-    def heirs(self, death: Recorded) -> list[Key]:
+    def successors(self, death: Recorded) -> list[Key]:
         """What to use at the commit, in place of an entry that is gone by then."""
         living: dict[Key, None] = {}
         todo, seen = [death], {death}

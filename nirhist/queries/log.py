@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nirhist.errors import InputError
 from nirhist.lineage.consequences import follows_from
 from nirhist.model import Event
-from nirhist.queries.lifetimes import Lives, Namesake
+from nirhist.queries.lifetimes import NameHistory, Namesake
 from nirhist.queries.workspace import Workspace
 from nirhist.store.reading import Recorded
 
@@ -37,8 +37,8 @@ def split_range(text: str) -> tuple[str, str]:
 
 def log(workspace: Workspace, name: str | None, at: str | None, wanted: LogFilter) -> Log:
     ends = workspace.locate_all(*split_range(wanted.range)) if wanted.range else []
-    lives = Lives(workspace, at or (ends[1].commit if ends else "HEAD"))
-    scope = lives.scope if name else lives.past
+    history = NameHistory(workspace, at or (ends[1].commit if ends else "HEAD"))
+    scope = history.scope if name else history.past
     if ends:
         start, end = (workspace.graph.ancestors([point.revision.id]) for point in ends)
         scope = end - start
@@ -46,12 +46,12 @@ def log(workspace: Workspace, name: str | None, at: str | None, wanted: LogFilte
     if name is None:
         recorded = [r for r in workspace.store.events_in(scope) if wanted.kind in (None, r.event.kind)]
     else:
-        chosen = [lives.current(key) for key in lives.find(name, wanted.kind)]
-        if not any(life.events for life in chosen) and not workspace.store.boundaries():
-            raise lives.absence(name, chosen[0].key)
-        kin = [relative for life in chosen for relative in lives.lineage(life)]
-        namesakes = [other for life in chosen for other in lives.namesakes(life)]
-        own = dict.fromkeys(r for life in kin for r in life.events if r.revision in scope)
+        chosen = [history.current(key) for key in history.find(name, wanted.kind)]
+        if not any(lifetime.events for lifetime in chosen) and not workspace.store.boundaries():
+            raise history.absence(name, chosen[0].key)
+        relatives = [relative for lifetime in chosen for relative in history.lineage(lifetime)]
+        namesakes = [other for lifetime in chosen for other in history.namesakes(lifetime)]
+        own = dict.fromkeys(r for lifetime in relatives for r in lifetime.events if r.revision in scope)
         recorded = list(dict.fromkeys([*own, *consequences(workspace, own)]))
     events = [
         event
@@ -59,7 +59,7 @@ def log(workspace: Workspace, name: str | None, at: str | None, wanted: LogFilte
         if (not wanted.types or event.type in wanted.types)
         and (not wanted.fields or any(field in event.fields for field in wanted.fields))
     ]
-    return Log(lives.point.commit, events[: wanted.limit], namesakes, workspace.gaps(scope))
+    return Log(history.point.commit, events[: wanted.limit], namesakes, workspace.gaps(scope))
 
 
 def consequences(workspace: Workspace, recorded: Iterable[Recorded]) -> list[Recorded]:

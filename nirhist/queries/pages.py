@@ -10,7 +10,7 @@ from nirhist.errors import InputError, NotFoundError
 from nirhist.extract.sections import Sections
 from nirhist.lineage.consequences import source_names
 from nirhist.model import Entry, Event, Index, Intrinsic, Place, Table, as_source
-from nirhist.queries.lifetimes import Life, Lives, Namesake
+from nirhist.queries.lifetimes import Lifetime, NameHistory, Namesake
 from nirhist.queries.workspace import Point, Workspace
 from nirhist.store.reading import Recorded
 from nirhist.wording import fate_and_commit
@@ -36,24 +36,26 @@ class Page(NamedTuple):
     """Whether `eval` can run it, in words."""
 
 
-def last_forms(lives: Lives, table: Table, name: str, kind: str | None) -> list[tuple[Life, Entry, Recorded | None]]:
+def last_forms(
+    history: NameHistory, table: Table, name: str, kind: str | None
+) -> list[tuple[Lifetime, Entry, Recorded | None]]:
     """Each entry that `name` means, with its end if it has met one. Those yet to come are left out."""
-    candidates = [lives.current(key) for key in lives.find(name, kind)]
+    candidates = [history.current(key) for key in history.find(name, kind)]
     found = []
-    for life in candidates:
-        entry = table.get(life.key)
-        death = None if entry else life.death(lives.past)
-        if entry := entry or (death and life.entry_before(death.event)):
-            found.append((life, entry, death))
+    for lifetime in candidates:
+        entry = table.get(lifetime.key)
+        death = None if entry else lifetime.death(history.past)
+        if entry := entry or (death and lifetime.entry_before(death.event)):
+            found.append((lifetime, entry, death))
     if not found:
-        raise lives.absence(name, candidates[0].key)
+        raise history.absence(name, candidates[0].key)
     return found
 
 
 def only_entry(workspace: Workspace, name: str, at: str, kind: str | None) -> tuple[str, Entry]:
     """The commit, and the one operation that `name` means there."""
-    lives = Lives(workspace, at)
-    forms = last_forms(lives, workspace.table(lives.point), name, kind)
+    history = NameHistory(workspace, at)
+    forms = last_forms(history, workspace.table(history.point), name, kind)
     living = [entry for _, entry, death in forms if not death]
     living = [entry for entry in living if entry.kind != "index"] or living
     if len(living) > 1:
@@ -61,13 +63,13 @@ def only_entry(workspace: Workspace, name: str, at: str, kind: str | None) -> tu
         raise InputError(f"{name} means more than one entry: {listed}. Name one of them.")
     if not living and (death := forms[0][2]) and (commit := death.event.commit):
         raise NotFoundError(f"{name} was {fate_and_commit(death.event)}. Try --at {commit.id[:11]}^.")
-    return lives.point.commit, living[0]
+    return history.point.commit, living[0]
 
 
 def show(workspace: Workspace, name: str, at: str, kind: str | None) -> list[Page]:
-    lives = Lives(workspace, at)
-    table, locator = workspace.table(lives.point), Locator(workspace, lives.point)
-    return [page(lives, table, *found, locator) for found in last_forms(lives, table, name, kind)]
+    history = NameHistory(workspace, at)
+    table, locator = workspace.table(history.point), Locator(workspace, history.point)
+    return [page(history, table, *found, locator) for found in last_forms(history, table, name, kind)]
 
 
 class Locator:
@@ -102,16 +104,16 @@ class Locator:
 
 
 def page(
-    lives: Lives,
+    history: NameHistory,
     table: Table,
-    life: Life,
+    lifetime: Lifetime,
     entry: Entry,
     death: Recorded | None,
     locator: Locator,
 ) -> Page:
-    births = sorted(_births(lives, life), key=lambda birth: birth.revision)
-    named = life.birth(lives.past)
-    heirs = lives.heirs(death) if death else []
+    births = sorted(_births(history, lifetime), key=lambda birth: birth.revision)
+    named = lifetime.birth(history.past)
+    successors = history.successors(death) if death else []
     carried = entry.indices if isinstance(entry, Intrinsic) else ()
     carriers = table.intrinsics.values() if isinstance(entry, Index) and not death else ()
     place = None if death else locator.place(entry)
@@ -125,14 +127,14 @@ def page(
         births[0].event if births else None,
         named.event if named and named.event.type != "add" else None,
         death.event if death else None,
-        [name if kind == entry.kind else f"{kind}:{name}" for kind, name in heirs],
-        list(lives.namesakes(life)),
+        [name if kind == entry.kind else f"{kind}:{name}" for kind, name in successors],
+        list(history.namesakes(lifetime)),
     )
 
 
-def _births(lives: Lives, life: Life) -> Iterator[Recorded]:
-    for relative in lives.lineage(life, sides=("before",)):
-        if (birth := relative.birth(lives.past)) and birth.event.type == "add":
+def _births(history: NameHistory, lifetime: Lifetime) -> Iterator[Recorded]:
+    for relative in history.lineage(lifetime, sides=("before",)):
+        if (birth := relative.birth(history.past)) and birth.event.type == "add":
             yield birth
 
 

@@ -8,7 +8,7 @@ from nirhist import paths
 from nirhist.errors import InputError
 from nirhist.git.trees import Tree
 from nirhist.model import Table
-from nirhist.queries.lifetimes import Lives
+from nirhist.queries.lifetimes import NameHistory
 from nirhist.queries.pages import last_forms
 from nirhist.queries.workspace import Workspace
 from nirhist.scan.options import lowering_options
@@ -32,30 +32,30 @@ class UseHistory(NamedTuple):
 
 
 def uses(workspace: Workspace, name: str, at: str, kind: str | None) -> Uses:
-    lives = Lives(workspace, at)
-    table = workspace.table(lives.point)
-    forms = last_forms(lives, table, name, kind)
+    history = NameHistory(workspace, at)
+    table = workspace.table(history.point)
+    forms = last_forms(history, table, name, kind)
     entries = [entry for _, entry, _ in forms]
     notes = [f"{entry.name} was {fate_and_commit(death.event)}." for _, entry, death in forms if death]
     # What still names an entry that is gone is worth seeing too.
     table = Table.build([*table.entries(), *entries])
-    tree = Tree(workspace.repository, lives.point.commit)
+    tree = Tree(workspace.repository, history.point.commit)
     return Uses(tree.commit, uses_at(tree, table, {(entry.kind, entry.name) for entry in entries}), notes)
 
 
 def use_history(workspace: Workspace, name: str, at: str, kind: str | None) -> UseHistory:
-    lives = Lives(workspace, at)
-    keys = [key for key in lives.find(name, kind) if key[0] != "index"]
+    history = NameHistory(workspace, at)
+    keys = [key for key in history.find(name, kind) if key[0] != "index"]
     if not keys:
         raise InputError(f"{name} is an index, and only intrinsics and opcodes have a history of uses. Drop --history.")
-    tree = Tree(workspace.repository, lives.point.commit)
-    later = _commits_indexed_after(workspace, tree.commit, lives.past)
+    tree = Tree(workspace.repository, history.point.commit)
+    later = _commits_indexed_after(workspace, tree.commit, history.past)
     options = lowering_options(tree, (name for kind, name in keys if kind == "opcode"))
     changes = []
     for key in keys:
         words = [*words_for(key), *(option for option, opcodes in options.items() if key[1] in opcodes)]
         changes += timeline(key, UseIndex(workspace.store).crossings(words), later)
-    return UseHistory(tree.commit, changes, workspace.gaps(lives.past))
+    return UseHistory(tree.commit, changes, workspace.gaps(history.past))
 
 
 def _commits_indexed_after(workspace: Workspace, commit: str, past: set[int]) -> set[str]:

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from nirhist.model import Commit, Event
-from nirhist.render.grouping import folded
+from nirhist.render.grouping import grouped_events
 from nirhist.render.style import counted, noted, paint, wrapped
 from nirhist.wording import PAST_TENSE, dated, summary
 
@@ -22,7 +22,7 @@ _DETAIL = " " * 12
 
 
 def event_lines(events: Sequence[Event], width: int, why: bool, credit: bool = False) -> Iterator[str]:
-    for event, names, details, consequences in folded(events):
+    for event, names, details, consequences in grouped_events(events):
         title = f"{paint(event.kind, 'dim')} {paint(', '.join(names), 'bold')}"
         if event.type == "add":
             title += f" {summary(event.after[0])}"

@@ -19,7 +19,7 @@ class Group(NamedTuple):
     consequences: list[Group]
 
 
-def folded(events: Sequence[Event]) -> list[Group]:
+def grouped_events(events: Sequence[Event]) -> list[Group]:
     causes = [event for event in events if event.kind == "index" and event.type not in ("add", "change")]
     following: dict[Event | None, list[Event]] = {None: []}
     for event in events:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from nirhist.model import Commit
 from nirhist.render.events import tally
-from nirhist.render.grouping import folded
+from nirhist.render.grouping import grouped_events
 from nirhist.wording import PAST_TENSE, summary
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def release_notes(diff: Diff, start: str, end: str) -> Iterator[str]:
     ]
     changed = [
         [group.event.kind, names(group.names if group.event.type == "change" else group.event.new), details]
-        for top in folded(diff.events)
+        for top in grouped_events(diff.events)
         for group in (top, *top.consequences)
         if (details := "<br>".join(map(escaped, group.details)))
     ]

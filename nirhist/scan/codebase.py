@@ -42,7 +42,7 @@ def is_core(path: str) -> bool:
     return path.rpartition("/")[0] in paths.FOLDERS and path.endswith((".h", "_h.py"))
 
 
-class Edition:
+class Codebase:
     def __init__(
         self,
         tree: Tree,

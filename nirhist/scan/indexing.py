@@ -14,7 +14,7 @@ from nirhist.git.versions import Step, contents, steps
 from nirhist.git.walk import described
 from nirhist.model import Progress, as_text
 from nirhist.scan.components import component_of
-from nirhist.scan.tally import NO_FACTS, Fact, Tally
+from nirhist.scan.tally import NO_SIGHTINGS, Sighting, Tally
 from nirhist.store.reading import Store
 from nirhist.store.uses import Crossing, UseIndex
 
@@ -45,8 +45,8 @@ class _Indexer:
         self._index, self._tally = UseIndex(store), Tally()
         self._ends = self._index.ends()
         self._counts = self._index.counts()
-        self._touched: set[tuple[str, Fact]] = set()
-        self._facts: dict[str, frozenset[Fact]] = {}
+        self._touched: set[tuple[str, Sighting]] = set()
+        self._sightings: dict[str, frozenset[Sighting]] = {}
 
     def run(self, tip: str) -> None:
         repository, ends = self._repository, self._ends
@@ -78,40 +78,40 @@ class _Indexer:
         blobs = [change.blob for step in run for change in step.changes if change.blob]
         with contents(self._repository, blobs) as texts:
             for commit, changes in run:
-                delta: Counter[tuple[str, Fact]] = Counter()
+                delta: Counter[tuple[str, Sighting]] = Counter()
                 for change in changes:
-                    was, now = self._facts_before(change), self._facts_after(change, texts)
+                    was, now = self._sightings_before(change), self._sightings_after(change, texts)
                     if was != now:
                         component = component_of(change.path)
-                        delta.update((component, fact) for fact in now - was)
-                        delta.subtract((component, fact) for fact in was - now)
+                        delta.update((component, sighting) for sighting in now - was)
+                        delta.subtract((component, sighting) for sighting in was - now)
                 yield commit, self._crossings(delta, changes) if delta else []
 
-    def _facts_before(self, change: FileChange) -> frozenset[Fact]:
-        if change.old_blob and change.path not in self._facts:  # the index was resumed
+    def _sightings_before(self, change: FileChange) -> frozenset[Sighting]:
+        if change.old_blob and change.path not in self._sightings:  # the index was resumed
             found = self._repository.find_object(change.old_blob)
-            return self._tally.facts(change.path, found[1]) if found else NO_FACTS
-        return self._facts.pop(change.path, NO_FACTS)
+            return self._tally.sightings(change.path, found[1]) if found else NO_SIGHTINGS
+        return self._sightings.pop(change.path, NO_SIGHTINGS)
 
-    def _facts_after(self, change: FileChange, texts: Iterator[bytes | None]) -> frozenset[Fact]:
+    def _sightings_after(self, change: FileChange, texts: Iterator[bytes | None]) -> frozenset[Sighting]:
         if change.blob is None:
             self._tally.forget(change.path)
-            return NO_FACTS
-        self._facts[change.path] = self._tally.facts(change.path, next(texts) or b"")
-        return self._facts[change.path]
+            return NO_SIGHTINGS
+        self._sightings[change.path] = self._tally.sightings(change.path, next(texts) or b"")
+        return self._sightings[change.path]
 
-    def _crossings(self, delta: Counter[tuple[str, Fact]], changes: list[FileChange]) -> list[Crossing]:
+    def _crossings(self, delta: Counter[tuple[str, Sighting]], changes: list[FileChange]) -> list[Crossing]:
         left = {os.path.basename(c.path): component_of(c.path) for c in changes if c.blob is None}
         arrivals = ((left.get(os.path.basename(c.path)), component_of(c.path)) for c in changes if not c.old_blob)
         moves = {(source, target) for source, target in arrivals if source and source != target}
         crossings = []
-        for (component, fact), change in delta.items():
-            was = self._counts[component, fact]
-            self._counts[component, fact] += change
-            self._touched.add((component, fact))
+        for (component, sighting), change in delta.items():
+            was = self._counts[component, sighting]
+            self._counts[component, sighting] += change
+            self._touched.add((component, sighting))
             if (was > 0) != (was + change > 0):
-                moved = any(delta[a, fact] < 0 < delta[b, fact] for a, b in moves if component in (a, b))
-                crossings.append(Crossing(component, fact, change > 0, moved))
+                moved = any(delta[a, sighting] < 0 < delta[b, sighting] for a, b in moves if component in (a, b))
+                crossings.append(Crossing(component, sighting, change > 0, moved))
         return crossings
 
     def _save(

@@ -10,38 +10,38 @@ from nirhist.scan.pasting import pasted_mentions, pastes
 from nirhist.scan.source import SourceFile, as_characters, is_relevant
 from nirhist.scan.uses import evidence_of
 
-Fact = str
+Sighting = str
 """Evidence and a word, with a space between."""
 
-NO_FACTS: frozenset[Fact] = frozenset()
+NO_SIGHTINGS: frozenset[Sighting] = frozenset()
 
 
 class Tally:
     """The next version of a file shares nearly all functions with the last, so only the rest are scanned."""
 
     def __init__(self) -> None:
-        self._pieces: dict[str, dict[int, tuple[Fact, ...]]] = {}
+        self._pieces: dict[str, dict[int, tuple[Sighting, ...]]] = {}
 
     def forget(self, path: str) -> None:
         self._pieces.pop(path, None)
 
-    def facts(self, path: str, content: bytes) -> frozenset[Fact]:
+    def sightings(self, path: str, content: bytes) -> frozenset[Sighting]:
         text = as_characters(content)
         if not is_relevant(path, text):
-            return NO_FACTS
+            return NO_SIGHTINGS
         known, pieces = self._pieces.get(path, {}), {}
         for piece in _pieces(path, text):
             mark = hash(piece)
             found = known.get(mark)
             if found is None:
                 file = SourceFile(path, piece.encode("latin-1"))
-                found = _facts(file, file.spelled_out())
+                found = _sightings(file, file.spelled_out())
             pieces[mark] = found
         if not path.endswith(".py") and pastes(text):
             file = SourceFile(path, content)
-            pieces[0] = _facts(file, pasted_mentions(file.code))
+            pieces[0] = _sightings(file, pasted_mentions(file.code))
         self._pieces[path] = pieces
-        return NO_FACTS.union(*pieces.values())
+        return NO_SIGHTINGS.union(*pieces.values())
 
 
 def _pieces(path: str, text: str) -> Iterable[str]:
@@ -66,7 +66,7 @@ def _pieces(path: str, text: str) -> Iterable[str]:
     yield separator.join(waiting)
 
 
-def _facts(file: SourceFile, mentions: Iterable[Mention]) -> tuple[Fact, ...]:
+def _sightings(file: SourceFile, mentions: Iterable[Mention]) -> tuple[Sighting, ...]:
     uses = (mention for mention in map(file.settled, mentions) if mention.role not in (DEFINITION, STRING))
     found = {(evidence_of(mention, file.code), mention.word) for mention in uses}
     return tuple(sys.intern(f"{evidence} {word}") for evidence, word in found if evidence != "reference")

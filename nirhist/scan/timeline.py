@@ -32,7 +32,7 @@ def _changes(key: Key, crossings: list[tuple[Commit, Crossing]]) -> Iterator[Cha
         had: dict[tuple[str, str], bool] = {}
         told = set()
         for _, crossing in group:
-            evidence, word = crossing.fact.split()
+            evidence, word = crossing.sighting.split()
             use = crossing.component, evidence
             had.setdefault(use, bool(held[use]))
             (held[use].add if crossing.gained else held[use].discard)(word)

@@ -15,7 +15,7 @@ from nirhist.errors import InputError
 from nirhist.model import KINDS, Event, Table
 from nirhist.queries.workspace import Workspace
 from nirhist.render.events import tally
-from nirhist.render.grouping import folded
+from nirhist.render.grouping import grouped_events
 from nirhist.render.pages import facts
 from nirhist.render.style import counted, for_terminal
 from nirhist.site.content import UNRELEASED, Content
@@ -65,7 +65,13 @@ def _pages(content: Content, commit_url: str | None) -> Iterator[tuple[str, str]
         undefined=jinja2.StrictUndefined,
     )
     helpers = {"address": _address, "counts": _counts, "counted": counted, "tally": tally, "wording": wording}
-    templates.globals |= {**helpers, "facts": facts, "folded": folded, "chart": chart, "folders": _FOLDERS}
+    templates.globals |= {
+        **helpers,
+        "facts": facts,
+        "grouped_events": grouped_events,
+        "chart": chart,
+        "folders": _FOLDERS,
+    }
     templates.globals |= {"content": content, "commit_url": commit_url, "UNRELEASED": UNRELEASED}
 
     def page(path: str, template: str, **values: object) -> tuple[str, str]:

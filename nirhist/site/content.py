@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from nirhist.mining.releases import release_order
 from nirhist.model import Commit, Event, Key
-from nirhist.queries.lifetimes import Life, Lives
+from nirhist.queries.lifetimes import Lifetime, NameHistory
 from nirhist.queries.log import consequences
 from nirhist.queries.pages import Locator, Page, page
 from nirhist.queries.workspace import Workspace
@@ -47,11 +47,11 @@ class Release(NamedTuple):
 
 class Content:
     def __init__(self, workspace: Workspace, at: str) -> None:
-        self._workspace, self._lives = workspace, Lives(workspace, at, with_future=False)
-        self._locator = Locator(workspace, self._lives.point)
-        self.commit, self.table = self._lives.point.commit, workspace.table(self._lives.point)
-        self.notes = workspace.gaps(self._lives.past)
-        revisions = workspace.store.revisions(self._lives.past)
+        self._workspace, self._history = workspace, NameHistory(workspace, at, with_future=False)
+        self._locator = Locator(workspace, self._history.point)
+        self.commit, self.table = self._history.point.commit, workspace.table(self._history.point)
+        self.notes = workspace.gaps(self._history.past)
+        revisions = workspace.store.revisions(self._history.past)
         found: dict[str, list[int]] = {}
         for revision in revisions:
             found.setdefault(revision.commit.release or UNRELEASED, []).append(revision.id)
@@ -65,19 +65,23 @@ class Content:
 
     def names(self) -> Iterator[Name]:
         for key in sorted(self._workspace.store.known_names()):
-            lives = [life for life in self._lives.of(key) if life.own(self._lives.past) or self.table.get(key)]
-            if entries := [found for life in reversed(lives) if (found := self._biography(life))]:
-                yield Name(key, entries, family(self._lives, lives, self.axis) if lives[0].events else None)
+            lifetimes = [
+                lifetime
+                for lifetime in self._history.of(key)
+                if lifetime.own(self._history.past) or self.table.get(key)
+            ]
+            if entries := [found for lifetime in reversed(lifetimes) if (found := self._biography(lifetime))]:
+                yield Name(key, entries, family(self._history, lifetimes, self.axis) if lifetimes[0].events else None)
 
-    def _biography(self, life: Life) -> Biography | None:
-        lives = self._lives
-        standing = self.table.get(life.key) if life is lives.current(life.key) else None
-        death = None if standing else life.death(lives.past)
-        entry = standing or (death and life.entry_before(death.event))
+    def _biography(self, lifetime: Lifetime) -> Biography | None:
+        history = self._history
+        standing = self.table.get(lifetime.key) if lifetime is history.current(lifetime.key) else None
+        death = None if standing else lifetime.death(history.past)
+        entry = standing or (death and lifetime.entry_before(death.event))
         if not entry:
             return None
-        timeline = _timeline([*life.events, *consequences(self._workspace, life.events)])
-        return Biography(page(lives, self.table, life, entry, death, self._locator), timeline)
+        timeline = _timeline([*lifetime.events, *consequences(self._workspace, lifetime.events)])
+        return Biography(page(history, self.table, lifetime, entry, death, self._locator), timeline)
 
     def releases(self) -> list[Release]:
         """Oldest first."""

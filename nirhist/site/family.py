@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from nirhist.model import Event, Key
-from nirhist.queries.lifetimes import Life, Lives
+from nirhist.queries.lifetimes import Lifetime, NameHistory
 from nirhist.store.reading import Recorded
 
 MOST_BARS = 24
@@ -51,49 +51,49 @@ class Family(NamedTuple):
     left_out: int
 
 
-def family(lives: Lives, subjects: Sequence[Life], axis: Axis) -> Family | None:
+def family(history: NameHistory, subjects: Sequence[Lifetime], axis: Axis) -> Family | None:
     """`subjects` are the entries that have borne one name. None if there is nothing to draw."""
-    line = [life for subject in subjects for life in _oldest_first(lives.lineage(subject), axis)]
-    others = _oldest_first(_bystanders(lives, line, subjects[0].key), axis)
-    kin = list({id(life): life for life in (*line, *others)}.values())
-    if len(kin) < 2:
+    line = [lifetime for subject in subjects for lifetime in _oldest_first(history.lineage(subject), axis)]
+    others = _oldest_first(_bystanders(history, line, subjects[0].key), axis)
+    relatives = list({id(lifetime): lifetime for lifetime in (*line, *others)}.values())
+    if len(relatives) < 2:
         return None
-    wanted = {id(life): None for life in (*subjects, *kin)}
+    wanted = {id(lifetime): None for lifetime in (*subjects, *relatives)}
     drawn = set(list(wanted)[:MOST_BARS])
-    shown = [life for life in kin if id(life) in drawn]
-    rows = {id(life): row for row, life in enumerate(shown)}
+    shown = [lifetime for lifetime in relatives if id(lifetime) in drawn]
+    rows = {id(lifetime): row for row, lifetime in enumerate(shown)}
     successions = {
-        Succession(axis.places[recorded.revision], rows[id(life)], rows[id(heir)], recorded.event.type)
-        for life in shown
-        for recorded, heir in _heirs(lives, life)
+        Succession(axis.places[recorded.revision], rows[id(lifetime)], rows[id(heir)], recorded.event.type)
+        for lifetime in shown
+        for recorded, heir in _heirs(history, lifetime)
         if id(heir) in rows
     }
-    bars = [_bar(life, lives.past, axis, life.key == subjects[0].key) for life in shown]
-    return Family(bars, sorted(successions), len(kin) - len(shown))
+    bars = [_bar(lifetime, history.past, axis, lifetime.key == subjects[0].key) for lifetime in shown]
+    return Family(bars, sorted(successions), len(relatives) - len(shown))
 
 
-def _bystanders(lives: Lives, line: Iterable[Life], name: Key) -> Iterator[Life]:
+def _bystanders(history: NameHistory, line: Iterable[Lifetime], name: Key) -> Iterator[Lifetime]:
     """Whoever shares an event with the line. Those that gave way to another name of it would only crowd."""
-    for life in line:
-        for recorded in life.events if life.key == name else life.own(lives.past):
+    for lifetime in line:
+        for recorded in lifetime.events if lifetime.key == name else lifetime.own(history.past):
             event = recorded.event
             if event.type not in ("add", "change", "remove"):
                 keys = (*((event.kind, old) for old in event.old), *event.successors)
-                yield from (lives.around(key, recorded) for key in keys)
+                yield from (history.around(key, recorded) for key in keys)
 
 
-def _oldest_first(kin: Iterable[Life], axis: Axis) -> list[Life]:
-    return sorted(kin, key=lambda life: (axis.places[life.events[0].revision], life.key))
+def _oldest_first(relatives: Iterable[Lifetime], axis: Axis) -> list[Lifetime]:
+    return sorted(relatives, key=lambda lifetime: (axis.places[lifetime.events[0].revision], lifetime.key))
 
 
-def _heirs(lives: Lives, life: Life) -> Iterator[tuple[Recorded, Life]]:
-    for recorded in life.own(lives.past):
-        if not life.entry_after(recorded.event):
-            yield from ((recorded, lives.around(key, recorded)) for key in recorded.event.successors)
+def _heirs(history: NameHistory, lifetime: Lifetime) -> Iterator[tuple[Recorded, Lifetime]]:
+    for recorded in lifetime.own(history.past):
+        if not lifetime.entry_after(recorded.event):
+            yield from ((recorded, history.around(key, recorded)) for key in recorded.event.successors)
 
 
-def _bar(life: Life, past: set[int], axis: Axis, is_subject: bool) -> Bar:
-    birth, death = life.birth(past), life.death(past)
+def _bar(lifetime: Lifetime, past: set[int], axis: Axis, is_subject: bool) -> Bar:
+    birth, death = lifetime.birth(past), lifetime.death(past)
     start = axis.places[birth.revision] if birth else 0
     end = axis.places[death.revision] if death else _END
-    return Bar(life.key, start, max(start, end), birth and birth.event, death and death.event, is_subject)
+    return Bar(lifetime.key, start, max(start, end), birth and birth.event, death and death.event, is_subject)

@@ -12,10 +12,10 @@ from nirhist.store.reading import Store
 
 
 class Crossing(NamedTuple):
-    """A component gains its first instance of a fact, or loses its last."""
+    """A component gains its first instance of a sighting, or loses its last."""
 
     component: str
-    fact: str
+    sighting: str
     gained: bool
     moved: bool
     """Only because a file moved."""
@@ -32,7 +32,7 @@ class UseIndex:
 
     def counts(self) -> Counter[tuple[str, str]]:
         rows = self._database.query("SELECT component, evidence || ' ' || word, files FROM use_counts")
-        return Counter({(component, fact): files for component, fact, files in rows})
+        return Counter({(component, sighting): files for component, sighting, files in rows})
 
     def crossings(self, words: Collection[str]) -> list[tuple[Commit, Crossing]]:
         """Oldest first."""
@@ -58,9 +58,9 @@ class UseIndex:
         for commit, crossings in found:
             described = commit.id, commit.subject, commit.author, commit.date, commit.merge_request, commit.landed
             row = connection.execute("INSERT INTO use_commits VALUES (NULL, ?, ?, ?, ?, ?, ?)", described).lastrowid
-            changes = [(*c.fact.split()[::-1], row, c.component, c.gained, c.moved) for c in crossings]
+            changes = [(*c.sighting.split()[::-1], row, c.component, c.gained, c.moved) for c in crossings]
             connection.executemany("INSERT INTO use_changes VALUES (?, ?, ?, ?, ?, ?)", changes)
-        rows = [(*fact.split()[::-1], component, files) for (component, fact), files in counts.items()]
+        rows = [(*sighting.split()[::-1], component, files) for (component, sighting), files in counts.items()]
         connection.executemany("REPLACE INTO use_counts VALUES (?, ?, ?, ?)", rows)
         connection.execute("DELETE FROM use_counts WHERE files <= 0")
         connection.execute("REPLACE INTO settings VALUES ('use_index', ?)", [json.dumps(ends)])
