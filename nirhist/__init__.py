@@ -2,8 +2,9 @@
 
 from nirhist.api import History
 from nirhist.errors import DatabaseError, GitError, InputError, NirhistError, NotFoundError, UnreadableError
+from nirhist.kinds import Entry, Index, Intrinsic, Opcode
 from nirhist.lineage.replay import replay
-from nirhist.model import Commit, Entry, Event, Index, Intrinsic, Opcode, Table
+from nirhist.model import Commit, Event, Table
 
 __all__ = [
     "Commit",

@@ -8,7 +8,9 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from nirhist.errors import one_of
-from nirhist.model import DIVERGENCE_CLASSES, EVENT_TYPES, FIELDS, KINDS, Event, Progress
+from nirhist.kinds import FIELDS, KINDS
+from nirhist.kinds.intrinsic import DIVERGENCE_CLASSES
+from nirhist.model import EVENT_TYPES, Event, Progress
 from nirhist.queries.tables import Snapshot, TableFilter
 from nirhist.queries.workspace import Workspace
 

@@ -1,8 +1,4 @@
-"""The values that every layer shares.
-
-They are named tuples because a crawl compares millions of them, and because a whole query may
-take less time than importing and building dataclasses would.
-"""
+"""The values that every layer shares."""
 
 from __future__ import annotations
 
@@ -11,10 +7,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-KINDS = ("intrinsic", "index", "opcode")
+from nirhist.kinds import KINDS, Entry, Index, Intrinsic, Opcode
+
 EVENT_TYPES = ("add", "remove", "change", "rename", "split", "merge", "replace")
 CONTINUATIONS = ("rename", "split", "merge")
-DIVERGENCE_CLASSES = ("no_dest", "uniform", "divergent", "any_src", "named_src", "conditional", "unhandled", "unknown")
 
 Key = tuple[str, str]
 """A kind and a name."""
@@ -23,62 +19,13 @@ Progress = Callable[[str], None]
 """Is told, often, how a long job is getting on."""
 
 
-class Intrinsic(NamedTuple):
-    name: str
-    srcs: tuple[int, ...] = ()
-    dest: int | None = None
-    bit_sizes: tuple[int, ...] = ()
-    bit_size_src: int | None = None
-    num_variables: int = 0
-    num_indices: int = 0
-    indices: tuple[str, ...] = ()
-    flags: tuple[str, ...] = ()
-    sysval: bool = False
-    doc: str | None = None
-    divergence: str | None = None
-    divergence_rule: str | None = None
-    builder: str | None = None
-
-    @property
-    def kind(self) -> str:
-        return "intrinsic"
-
-
-class Index(NamedTuple):
-    name: str
-    c_type: str | None = None
-    doc: str | None = None
-
-    @property
-    def kind(self) -> str:
-        return "index"
-
-
-class Opcode(NamedTuple):
-    name: str
-    output_size: int = 0
-    output_type: str = ""
-    input_sizes: tuple[int, ...] = ()
-    input_types: tuple[str, ...] = ()
-    properties: tuple[str, ...] = ()
-    const_expr: str | None = None
-    doc: str | None = None
-    builder: str | None = None
-
-    @property
-    def kind(self) -> str:
-        return "opcode"
-
-
-Entry = Intrinsic | Index | Opcode
-ENTRY_TYPES: dict[str, type[Entry]] = {"intrinsic": Intrinsic, "index": Index, "opcode": Opcode}
-FIELDS = tuple(dict.fromkeys(field for type_ in ENTRY_TYPES.values() for field in type_._fields[1:]))
-_DERIVED_FIELDS = {"name", "doc", "divergence", "divergence_rule", "builder", "const_expr", "sysval"}
+def key_of(entry: Entry) -> Key:
+    return entry.kind, entry.name
 
 
 def signature(entry: Entry) -> dict[str, Any]:
     """The fields that code using the entry has to agree with."""
-    return {field: value for field, value in entry._asdict().items() if field not in _DERIVED_FIELDS}
+    return {field: getattr(entry, field) for field in KINDS[entry.kind].signature_fields}
 
 
 def with_fields(entry: Entry, **fields: Any) -> Entry:
@@ -91,32 +38,61 @@ def changed_fields(old: Entry, new: Entry) -> dict[str, tuple[Any, Any]]:
     return {field: (was, now) for field, was, now in pairs if was != now}
 
 
-class Table(NamedTuple):
-    """Every entry at one revision, by name."""
+class Table:
+    """Every entry at one revision, by kind and name. It is never changed, so tables can share their parts."""
 
-    intrinsics: Mapping[str, Intrinsic]
-    indices: Mapping[str, Index]
-    opcodes: Mapping[str, Opcode]
+    __slots__ = ("parts",)
+
+    def __init__(self, parts: Mapping[str, Mapping[str, Any]]) -> None:
+        self.parts = {kind: parts.get(kind, {}) for kind in KINDS}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Table) and self.parts == other.parts
+
+    def __repr__(self) -> str:
+        return f"Table({self.parts!r})"
 
     @classmethod
     def build(cls, entries: Iterable[Entry]) -> Table:
-        parts: dict[str, Any] = {kind: {} for kind in KINDS}
+        parts: dict[str, dict[str, Entry]] = {kind: {} for kind in KINDS}
         for entry in entries:
             parts[entry.kind][entry.name] = entry
-        return cls(*parts.values())
+        return cls(parts)
+
+    @property
+    def intrinsics(self) -> Mapping[str, Intrinsic]:
+        return self.parts["intrinsic"]
+
+    @property
+    def indices(self) -> Mapping[str, Index]:
+        return self.parts["index"]
+
+    @property
+    def opcodes(self) -> Mapping[str, Opcode]:
+        return self.parts["opcode"]
 
     def of(self, kind: str) -> Mapping[str, Entry]:
-        return self[KINDS.index(kind)]
+        return self.parts[kind]
 
     def get(self, key: Key) -> Entry | None:
-        return self.of(key[0]).get(key[1])
+        return self.parts[key[0]].get(key[1])
 
     def entries(self) -> Iterator[Entry]:
-        for part in self:
+        for part in self.parts.values():
             yield from part.values()
 
+    def updated(self, updates: Mapping[Key, Entry | None]) -> Table:
+        """With these entries put in, or taken out where None."""
+        copies = {kind: dict(self.parts[kind]) for kind in {kind for kind, _ in updates}}
+        for (kind, name), entry in updates.items():
+            if entry is None:
+                copies[kind].pop(name, None)
+            else:
+                copies[kind][name] = entry
+        return Table({**self.parts, **copies})
 
-EMPTY_TABLE = Table({}, {}, {})
+
+EMPTY_TABLE = Table({})
 
 
 class Commit(NamedTuple):

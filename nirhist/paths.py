@@ -28,9 +28,5 @@ def first_present(candidates: tuple[str, ...], files: Mapping[str, str]) -> str 
     return next((path for path in candidates if path in files), None)
 
 
-def defining_file(kind: str, files: Mapping[str, str]) -> str | None:
-    return first_present(OPCODES if kind == "opcode" else INTRINSICS, files)
-
-
 def has_table(files: Mapping[str, str]) -> bool:
     return first_present(INTRINSICS + OPCODES, files) is not None

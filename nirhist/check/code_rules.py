@@ -10,7 +10,6 @@ from nirhist import paths
 from nirhist.c.layout import openers
 from nirhist.check.causes import Causes
 from nirhist.check.findings import Finding, finding
-from nirhist.extract.builders import parse_builder
 from nirhist.model import Event, Key, Place
 from nirhist.scan.codebase import Builder, Codebase, is_core
 from nirhist.scan.mentions import CALL, DEFINITION, DESIGNATOR, PROTOTYPE, RULE, STRING, Mention
@@ -115,34 +114,36 @@ class CodeRules:
         cause = self._last_events.get(key)
         was, now = (codebase.builder(mention.word, key) for codebase in (self._before, self._after))
         if now is None:
-            generated = parse_builder(getattr(self._after.table.get(key), "builder", None))
+            generated = self._after.generated_builder(key)
             if generated and not self._after.defines_nearby(mention, file):
-                detail = f"{mention.word} does not exist: the builder is {generated[0]}"
-                respelled = self._after.builder(generated[0], key)
-                instead = generated[0] if respelled and self._fits(file, call, respelled, was) else ""
+                detail = f"{mention.word} does not exist: the builder is {generated.function}"
+                respelled = self._after.builder(generated.function, key)
+                instead = generated.function if respelled and self._fits(file, call, respelled, was) else ""
                 yield Fault("builder-arguments", key, file, mention, detail, cause, instead=instead)
             return
         if call.countable and not self._fits(file, call, now, was):
             origin = "was written by hand and is now " if was and was.by_hand and not now.by_hand else "is "
-            detail = f"{mention.word} is given {len(call.positional)} positional arguments, but {origin}{now}"
+            detail = f"{mention.word} is given {len(call.positional)} positional arguments, but {origin}{now.signature}"
             yield Fault("builder-arguments", key, file, mention, detail, cause)
         for designator in () if now.by_hand else call.designators:
             stale = list(self._use(file, designator, candidates(designator), key))
             yield from stale
-            if not stale and designator.word not in now.indices:
-                detail = f"{mention.word} is given {designator.word}, but is {now}"
+            if not stale and designator.word not in now.signature.designators:
+                detail = f"{mention.word} is given {designator.word}, but is {now.signature}"
                 yield Fault("builder-arguments", key, file, designator, detail, cause)
 
-    def _fits(self, file: SourceFile, call: Call, now: Builder, was: Builder | None) -> bool:
+    def _fits(self, file: SourceFile, call: Call, builder: Builder, earlier: Builder | None) -> bool:
         """C lets indices be given by position, unless the call was written for other parameters."""
+        now = builder.signature
         surplus = len(call.positional) - len(now.parameters)
-        if not 0 < surplus <= len(now.indices):
+        if not 0 < surplus <= len(now.designators):
             return surplus == 0
-        if was is None or len(was.parameters) == len(now.parameters):
+        was = earlier.signature.names if earlier else now.names
+        if len(was) == len(now.names):
             return True
-        dropped = was.parameters[len(now.parameters) :]
-        became_indices = len(dropped) == len(now.indices) and not any(map(_OPERAND.fullmatch, dropped))
-        if became_indices and was.parameters[1 : len(now.parameters)] == now.parameters[1:]:
+        dropped = was[len(now.names) :]
+        became_indices = len(dropped) == len(now.designators) and not any(map(_OPERAND.fullmatch, dropped))
+        if became_indices and was[1 : len(now.names)] == now.names[1:]:
             return True
         return call.text not in self._before.file(file.path).text
 

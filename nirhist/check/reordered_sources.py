@@ -9,14 +9,16 @@ from nirhist.c.layout import openers
 from nirhist.c.switch import Arm, split_switch
 from nirhist.c.tokens import split_arguments
 from nirhist.check.code_rules import Fault
+from nirhist.check.entry_changes import moved_sources
 from nirhist.errors import UnreadableError
-from nirhist.lineage.consequences import moved_sources, source_notes
+from nirhist.kinds.spellings import words_for
 from nirhist.model import Event
 from nirhist.proof.prover import Prover
 from nirhist.scan.codebase import Codebase
 from nirhist.scan.mentions import CALL, CASE, Mention
 from nirhist.scan.source import SourceFile
-from nirhist.scan.spellings import is_builder, words_for
+from nirhist.scan.spellings import is_builder
+from nirhist.wording import change_notes
 
 _SOURCE_READ = re.compile(r"\b(\w+)\s*->\s*src\s*\[\s*(\d+)\s*\]")
 _NUMBERED = re.compile(r"\bsrcs?\s*(?:\[|\+)\s*(\d+)|\breturn\s+(\d+)\s*;")
@@ -44,7 +46,7 @@ class Reordering:
 
     def faults(self, file: SourceFile, mentions: Iterable[Mention]) -> Iterator[Fault]:
         fields = self._event.fields
-        how = "".join(source_notes(self._event)) or "their sizes {} -> {}".format(*map(list, fields["srcs"]))
+        how = "".join(change_notes(self._event)) or "their sizes {} -> {}".format(*map(list, fields["srcs"]))
         for mention in (file.settled(mention) for mention in mentions if mention.word in self._words):
             if (
                 self._call_is_left(file, mention)
@@ -68,7 +70,7 @@ class Reordering:
         builder = self._after.builder(mention.word, ("intrinsic", self._new))
         if builder and builder.by_hand:
             return False  # its own parameters stay as they were
-        if builder and len(call.positional) < len(builder.parameters):
+        if builder and len(call.positional) < len(builder.signature.parameters):
             return False  # it does not compile, which another rule says
         return self._was_there(file.code[mention.start : mention.start + len(call.text)])
 

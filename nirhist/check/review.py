@@ -12,18 +12,19 @@ from nirhist.check import table_rules
 from nirhist.check.absent_indices import absent_indices
 from nirhist.check.causes import Causes
 from nirhist.check.code_rules import CodeRules, Fault
+from nirhist.check.entry_changes import breaks_calls, lost_indices, moved_sources
 from nirhist.check.findings import Finding, finding, is_ignored
 from nirhist.check.reordered_sources import Reordering
 from nirhist.config import Config
 from nirhist.git.trees import Tree
-from nirhist.lineage.consequences import breaks_calls, lost_indices, moved_sources
+from nirhist.kinds.spellings import words_for
 from nirhist.model import Event, Key, Place
 from nirhist.proof.prover import Prover
 from nirhist.queries.snapshots import Snapshots
 from nirhist.scan.codebase import Codebase, is_core
 from nirhist.scan.mentions import CALL, DESIGNATOR, Mention
 from nirhist.scan.source import SourceFile
-from nirhist.scan.spellings import entry_meant, search_pattern, words_for
+from nirhist.scan.spellings import entry_meant, search_pattern
 
 _BUILDER_WORD = re.compile(r"\bnir_\w+")
 

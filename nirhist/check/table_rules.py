@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from nirhist import wording
-from nirhist.lineage.consequences import follows_from, moved_slots
-from nirhist.model import Entry, Event, Intrinsic, Key, Table
+from nirhist.kinds import Entry, Intrinsic
+from nirhist.kinds.intrinsic import FLAG_MEANINGS, moved_slots
+from nirhist.lineage.consequences import cause_of, causes_among
+from nirhist.model import Event, Key, Table
 from nirhist.scan.codebase import Codebase
 
 _IMPLIED_FIELDS = {"builder", "divergence_rule", "sysval", "num_indices"}
@@ -37,13 +39,13 @@ def quiet_changes(event: Event, events: Sequence[Event]) -> Iterator[Remark]:
     if not fields:
         return
     key = event.kind, event.old[0]
-    if moved := moved_slots(event):
+    if moved := moved_slots(*fields.get("indices", ((), ()))):
         listed = ", ".join(f"{name} from {was} to {now}" for name, (was, now) in moved.items())
         yield Remark("index-slots-moved", key, f"const_index slots of {key[1]} move: {listed}", event)
     telling = fields.keys() - _IMPLIED_FIELDS
     if None in fields.get("divergence", ()) or "unhandled" in fields.get("divergence", ())[:1]:
         telling.discard("divergence")  # it only gains a class
-    if telling == {"indices"} and any(follows_from(event, cause) for cause in events if cause.kind == "index"):
+    if telling == {"indices"} and cause_of(event, causes_among(events)):
         return
     if telling:
         details = (line for line in wording.field_changes(event) if not line.startswith("slots:"))
@@ -76,7 +78,7 @@ def _mistakes_in(entry: Entry | None, table: Table, codebase: Codebase) -> Itera
         return
     for name in dict.fromkeys(entry.indices):
         if name not in table.indices:
-            is_flag = name in wording.FLAG_MEANINGS or any(name in i.flags for i in table.intrinsics.values())
+            is_flag = name in FLAG_MEANINGS or any(name in i.flags for i in table.intrinsics.values())
             yield f"has the flag {name} among its indices" if is_flag else f"has the undeclared index {name}"
         if entry.indices.count(name) > 1:
             yield f"has the index {name} twice"

@@ -9,7 +9,7 @@ import click
 
 from nirhist import History, NirhistError
 from nirhist.cli import output
-from nirhist.model import KINDS
+from nirhist.kinds import KINDS
 from nirhist.rules import SEVERITIES
 
 

@@ -17,7 +17,9 @@ from nirhist.cli.options import (
     why_option,
     witness_option,
 )
-from nirhist.model import DIVERGENCE_CLASSES, EVENT_TYPES
+from nirhist.kinds import KINDS
+from nirhist.kinds.intrinsic import DIVERGENCE_CLASSES
+from nirhist.model import EVENT_TYPES
 
 
 @click.command()
@@ -49,7 +51,7 @@ def table(session: Session, /, format_: str, **filters: Any) -> None:
             return tables.table_text(commit, entries, width)
         return (tables.table_c if format_ == "c" else tables.table_markdown)(commit, entries)
 
-    listed = {part: list(by_name.values()) for part, by_name in entries._asdict().items()}
+    listed = {KINDS[kind].plural: list(part.values()) for kind, part in entries.parts.items()}
     session.answer(format_, {"commit": commit, **listed}, text)
 
 

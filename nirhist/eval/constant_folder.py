@@ -14,7 +14,7 @@ from nirhist.eval.helpers import MESA_HELPERS, TRANSCENDENTAL, Helper
 from nirhist.eval.operands import Aggregate, Operand, constant, variable
 from nirhist.eval.scalars import TYPEDEFS, UNSIGNED, Scalar, UndefinedError
 from nirhist.eval.values import SIZES, family_and_size, from_bits, label, sized, to_bits
-from nirhist.model import Opcode
+from nirhist.kinds import Opcode
 
 _COMPONENTS = "xyzwefghijklmnop"
 _DEFAULT_SIZE = 32

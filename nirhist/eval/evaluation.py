@@ -11,7 +11,7 @@ from nirhist.eval.floats import IEEE
 from nirhist.eval.models import MODELS, Machine, Model, Result
 from nirhist.eval.scalars import UINT64, Scalar
 from nirhist.eval.values import Lanes, broadcast, has_float, label, parse_lanes, parse_value, shown
-from nirhist.model import Entry, Intrinsic, Opcode
+from nirhist.kinds import Entry, Intrinsic, Opcode
 from nirhist.wording import summary
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nirhist.errors import InputError, one_of
 from nirhist.eval.scalars import INT, Scalar
 from nirhist.eval.values import Lanes
-from nirhist.model import Intrinsic
+from nirhist.kinds import Intrinsic
 
 Result = list[list[int | None]]
 

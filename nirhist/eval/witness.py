@@ -13,7 +13,8 @@ from nirhist.eval.constant_folder import Folder, bit_sizes
 from nirhist.eval.floats import IEEE
 from nirhist.eval.scalars import Scalar
 from nirhist.eval.values import shown, to_bits
-from nirhist.model import Event, Opcode, Witness
+from nirhist.kinds import Opcode
+from nirhist.model import Event, Witness
 
 INPUTS_PER_SIZE = 700
 

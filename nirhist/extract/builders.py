@@ -9,9 +9,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from nirhist.model import Intrinsic, Opcode
-
-UNKNOWN_BUILDER = "unknown: the builder generator is not understood"
+from nirhist.kinds import Intrinsic, Opcode
+from nirhist.kinds.signature import UNKNOWN_BUILDER, Signature
 
 
 class Scheme(NamedTuple):
@@ -64,14 +63,6 @@ def read_scheme(generator: str) -> Scheme:
     )
 
 
-def parse_builder(builder: str | None) -> tuple[str, list[str]] | None:
-    """The function and the parameters of a `builder` field, if it names one."""
-    if builder is None or builder == UNKNOWN_BUILDER:
-        return None
-    function, _, parameters = builder.partition("(")
-    return function, parameters.removesuffix(")").split(", ")
-
-
 def _parameters(intrinsic: Intrinsic) -> list[str]:
     parameters = []
     if intrinsic.dest == 0 and 0 not in intrinsic.srcs:
@@ -86,4 +77,4 @@ def _sources(count: int) -> list[str]:
 
 
 def _call(function: str, parameters: list[str]) -> str:
-    return f"{function}({', '.join(['b', *parameters])})"
+    return str(Signature.untyped(function, ["b", *parameters]))

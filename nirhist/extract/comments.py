@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from nirhist.extract.leads import SHORT_RUN, Lead, is_heading, lists_sources
-from nirhist.model import Entry, Intrinsic, Opcode, with_fields
+from nirhist.kinds import Entry, Intrinsic, Opcode
+from nirhist.model import with_fields
 
 _VERBS = {"load", "store"}
 """Half of all names begin with one, so it is no sign of kinship."""

@@ -12,7 +12,7 @@ from nirhist.c.tokens import strip_comments
 from nirhist.errors import UnreadableError
 from nirhist.extract.arms import ends_arm, outcome
 from nirhist.extract.conditions import both, in_words
-from nirhist.model import Intrinsic
+from nirhist.kinds import Intrinsic
 
 _FUNCTION = re.compile(r"visit_intrinsic\s*\([^(){};]*\)\s*\{")
 _SWITCH = re.compile(r"switch\s*\(\s*\w+\s*->\s*intrinsic\s*\)\s*\{")

@@ -13,7 +13,7 @@ from nirhist.extract.leads import HEADER_STATEMENT, header_lead, unframed
 from nirhist.extract.prose import prose
 from nirhist.extract.registries import identifier, single_flags
 from nirhist.extract.script import Definition
-from nirhist.model import Entry, Index, Intrinsic, Opcode
+from nirhist.kinds import Entry, Index, Intrinsic, Opcode
 
 _STATEMENT = re.compile(HEADER_STATEMENT)
 _ROW = re.compile(r"\s*(\w+)\s*\(")

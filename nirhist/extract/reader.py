@@ -14,7 +14,8 @@ from nirhist.extract.header import HeaderEvaluator
 from nirhist.extract.registries import without_flags
 from nirhist.extract.sandbox import Sandbox
 from nirhist.extract.script import Definition, ScriptEvaluator
-from nirhist.model import Index, Intrinsic, Opcode, Table, as_source, as_text
+from nirhist.kinds import Index, Intrinsic, Opcode
+from nirhist.model import Table, as_source, as_text
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
 
@@ -56,7 +57,7 @@ class TableReader:
 
         scheme = self._scheme(pick(paths.BUILDERS))
         intrinsics, indices = self._intrinsics(pick(paths.INTRINSICS), pick(paths.DIVERGENCE), scheme)
-        return Table(intrinsics, indices, self._opcodes(pick(paths.OPCODES), scheme))
+        return Table({"intrinsic": intrinsics, "index": indices, "opcode": self._opcodes(pick(paths.OPCODES), scheme)})
 
     def _text(self, blob: str) -> str:
         content = self._read_blob(blob)

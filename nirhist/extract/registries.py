@@ -15,7 +15,7 @@ from nirhist.extract import prelude
 from nirhist.extract.prose import prose
 from nirhist.extract.sandbox import Sandbox
 from nirhist.extract.statements import REGISTRIES, Statement
-from nirhist.model import Entry, Index, Intrinsic, Opcode
+from nirhist.kinds import Entry, Index, Intrinsic, Opcode
 
 CONSTANT_PREFIX = "NIR_INTRINSIC_"
 MAX_ENTRIES = 100_000

@@ -15,7 +15,7 @@ from nirhist.extract.pieces import Piece, Splitter
 from nirhist.extract.registries import run_statements
 from nirhist.extract.sandbox import LimitError, Sandbox
 from nirhist.extract.statements import REGISTRIES, Statement
-from nirhist.model import Entry
+from nirhist.kinds import Entry
 
 Definition = tuple[str, str, str]
 """The kind and name of an entry, and the text of a statement that has defined it."""

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from math import prod
 
+from nirhist.kinds import Entry
 from nirhist.lineage.order import in_order
 from nirhist.lineage.replay import reverse
-from nirhist.model import Entry, Event, Key, Table, signature
+from nirhist.model import Event, Key, Table, signature
 
 
 def _key(entry: Entry) -> Key:

@@ -6,9 +6,10 @@ import heapq
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from nirhist.kinds import Entry, Opcode
 from nirhist.lineage.evidence import Evidence
 from nirhist.lineage.names import likeness, trigrams
-from nirhist.model import Entry, Event, Opcode, signature
+from nirhist.model import Event, signature
 
 MAX_PAIRS = 4_000_000
 _SHORTLIST = 12

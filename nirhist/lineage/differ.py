@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from nirhist.model import KINDS, Entry, Event, Table, with_fields
+from nirhist.kinds import KINDS, Entry
+from nirhist.model import Event, Table, with_fields
 
 
 def difference(old: Table, new: Table) -> Iterator[Event]:
@@ -40,16 +41,10 @@ def merged_by_itself(parents: Sequence[Table], bases: Sequence[Table], result: T
     """
     merged = parents[0]
     for other, base in zip(parents[1:], bases, strict=True):
-        parts: list[Any] = [dict(part) for part in merged]
-        for event in difference(base, other):
-            key = event.key
-            entry = _merge_entry(base.get(key), merged.get(key), other.get(key), result.get(key))
-            part = parts[KINDS.index(event.kind)]
-            if entry is None:
-                part.pop(key[1], None)
-            else:
-                part[key[1]] = entry
-        merged = Table(*parts)
+        keys = [event.key for event in difference(base, other)]
+        merged = merged.updated(
+            {key: _merge_entry(base.get(key), merged.get(key), other.get(key), result.get(key)) for key in keys}
+        )
     return merged
 
 

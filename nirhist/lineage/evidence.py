@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from nirhist.diffs.hunks import Hunk, hunks_mentioning
-from nirhist.lineage.names import keys_spelled, parts
+from nirhist.kinds.spellings import keys_spelled
+from nirhist.lineage.names import parts
 from nirhist.model import Key, Table
 
 _IDENTIFIER = re.compile(r"""['"`](\w+)(?=['"`(])|\b([A-Za-z]++[\d_]\w*)""")

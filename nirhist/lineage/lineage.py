@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from nirhist.config import Correction
 from nirhist.errors import InputError
+from nirhist.kinds import KINDS, Entry
 from nirhist.lineage.continuation import continuations
 from nirhist.lineage.evidence import Evidence
 from nirhist.lineage.order import in_order
 from nirhist.lineage.replacement import replacements
-from nirhist.model import KINDS, Entry, Event, Key, Table
+from nirhist.model import Event, Key, Table
 
 
 class Context(NamedTuple):

@@ -7,10 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from nirhist.kinds import Entry, Intrinsic, Opcode
+from nirhist.kinds.spellings import keys_spelled
 from nirhist.lineage.continuation import shape_likeness, sort_of
 from nirhist.lineage.evidence import Evidence
-from nirhist.lineage.names import keys_spelled, likeness, parts
-from nirhist.model import Entry, Event, Intrinsic, Key, Opcode
+from nirhist.lineage.names import likeness, parts
+from nirhist.model import Event, Key
 
 _ENOUGH = 1.0
 _REDIRECTS = (

@@ -3,25 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
 
-from nirhist.model import KINDS, Event, Table
+from nirhist.kinds import Entry
+from nirhist.model import Event, Key, Table
 
 _OPPOSITES = {"add": "remove", "remove": "add", "replace": "add", "split": "merge", "merge": "split"}
 
 
 def replay(table: Table, events: Iterable[Event]) -> Table:
     """The table after the events of one commit, or of one diff. They all happen at once."""
-    by_kind: dict[str, list[Event]] = {}
+    updates: dict[Key, Entry | None] = {}
     for event in events:
-        by_kind.setdefault(event.kind, []).append(event)
-    parts: list[Any] = list(table)
-    for kind, happened in by_kind.items():
-        part = parts[KINDS.index(kind)] = dict(table.of(kind))
-        for name in (entry.name for event in happened for entry in event.before):
-            part.pop(name, None)
-        part.update((entry.name, entry) for event in happened for entry in event.after)
-    return Table(*parts)
+        for entry in event.before:
+            updates.setdefault((event.kind, entry.name), None)
+        for entry in event.after:
+            updates[event.kind, entry.name] = entry
+    return table.updated(updates)
 
 
 def reverse(event: Event) -> Event:

@@ -74,8 +74,9 @@ def _add_history(
 ) -> None:
     # Imported here, since a crawl with nothing new needs none of it.
     from nirhist.extract.reader import TableReader
-    from nirhist.mining.miner import DiffQueue, mine
+    from nirhist.mining.miner import mine
     from nirhist.mining.recorder import Recorder
+    from nirhist.mining.users import DiffQueue
 
     with TableReader(repository.read) as reader, ThreadPoolExecutor(1) as pool:
         diffs = DiffQueue(repository, pool)

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Container, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import NamedTuple
 
 from nirhist import paths
 from nirhist.errors import UnreadableError
 from nirhist.extract.reader import TableReader
-from nirhist.git.diffs import commit_diffs
 from nirhist.git.repository import Repository
 from nirhist.git.walk import Node, walk
 from nirhist.lineage.differ import difference, removes_a_name
+from nirhist.mining.users import DiffQueue
 from nirhist.model import Event, Table, as_text
 
-_DIFFS_PER_BATCH = 12
 _NODES_AHEAD = 3
 
 
@@ -31,31 +29,6 @@ class Mined(NamedTuple):
     table: Table | None = None
     """Where there is no one readable parent to compare with."""
     problem: str | None = None
-
-
-class DiffQueue:
-    """The diffs of commits that remove a name, which git makes while tables are being read."""
-
-    def __init__(self, repository: Repository, pool: ThreadPoolExecutor) -> None:
-        self._repository, self._pool = repository, pool
-        self._waiting: list[str] = []
-        self._batches: dict[str, Future[dict[str, str]]] = {}
-
-    def request(self, commit: str) -> None:
-        self._waiting.append(commit)
-        if len(self._waiting) >= _DIFFS_PER_BATCH:
-            self.start()
-
-    def start(self) -> None:
-        batch = self._pool.submit(commit_diffs, self._repository, self._waiting)
-        self._batches.update(dict.fromkeys(self._waiting, batch))
-        self._waiting = []
-
-    def take(self, commit: str) -> str:
-        if commit not in self._batches:
-            self._waiting.append(commit)
-            self.start()
-        return self._batches.pop(commit).result().pop(commit, "")
 
 
 def mine(

@@ -11,7 +11,8 @@ from nirhist.lineage.differ import difference, merged_by_itself, removes_a_name
 from nirhist.lineage.lineage import Context, with_lineage
 from nirhist.lineage.order import in_order
 from nirhist.lineage.replay import replay
-from nirhist.mining.miner import DiffQueue, Mined
+from nirhist.mining.miner import Mined
+from nirhist.mining.users import DiffQueue
 from nirhist.model import EMPTY_TABLE, Event, Table
 from nirhist.store.graph import Graph
 from nirhist.store.reading import Store

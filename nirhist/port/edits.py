@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from nirhist.check.code_rules import Fault
-from nirhist.extract.builders import parse_builder
-from nirhist.model import Entry, Event, Intrinsic, Opcode
+from nirhist.kinds import Entry, Intrinsic, Opcode
+from nirhist.model import Event
 from nirhist.proof.prover import Prover
 from nirhist.scan.codebase import Codebase
 from nirhist.scan.mentions import CALL, DESIGNATOR
@@ -89,9 +89,9 @@ def _respelled(fault: Fault, successor: Entry, before: Codebase, after: Codebase
     if mention.role != CALL or not is_builder(word) or not fault.file.sees_builders:
         return word
     key = successor.kind, successor.name
-    if not after.builder(word, key) and (generated := parse_builder(getattr(successor, "builder", None))):
-        word = generated[0]
+    if not after.builder(word, key) and (generated := after.generated_builder(key)):
+        word = generated.function
     was, now = before.builder(mention.word, fault.key), after.builder(word, key)
-    if was and now and (len(was.parameters) != len(now.parameters) or was.by_hand != now.by_hand):
+    if was and now and (len(was.signature.parameters) != len(now.signature.parameters) or was.by_hand != now.by_hand):
         return None
     return word if now or not was else None

@@ -11,12 +11,12 @@ from nirhist.check import table_rules
 from nirhist.check.absent_indices import absent_indices
 from nirhist.check.causes import Causes
 from nirhist.check.code_rules import CodeRules, Fault
+from nirhist.check.entry_changes import breaks_calls, lost_indices, moved_sources
 from nirhist.check.findings import Finding, finding, is_ignored, judged
 from nirhist.check.reordered_sources import Reordering
 from nirhist.errors import InputError
 from nirhist.git.diffs import added_lines
 from nirhist.git.trees import Tree
-from nirhist.lineage.consequences import breaks_calls, lost_indices, moved_sources
 from nirhist.lineage.differ import difference
 from nirhist.lineage.replay import replay
 from nirhist.model import Event, Key, Place, Table, changed_fields, with_fields

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from nirhist.model import Commit, Entry, changed_fields
+from nirhist.kinds import Entry
+from nirhist.model import Commit, changed_fields
 from nirhist.queries.lifetimes import Lifetime, NameHistory
 from nirhist.queries.pages import last_forms
 from nirhist.queries.workspace import Workspace

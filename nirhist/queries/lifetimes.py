@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from nirhist import paths
 from nirhist.errors import NotFoundError, did_you_mean
-from nirhist.lineage.names import keys_spelled
-from nirhist.model import CONTINUATIONS, KINDS, Commit, Entry, Event, Key, signature
+from nirhist.kinds import KINDS, Entry
+from nirhist.kinds.spellings import keys_spelled
+from nirhist.model import CONTINUATIONS, Commit, Event, Key, signature
 from nirhist.queries.typed_names import as_name, as_number
 from nirhist.queries.workspace import Workspace
 from nirhist.store.reading import Recorded
@@ -85,12 +86,12 @@ class NameHistory:
             other = next((f" It is an {of}." for of, _ in self._store.known_names([bare, bare.upper()])), "")
             hint = (other or did_you_mean(bare, names) or " See `nirhist table`.") + self._workspace.depth_hint()
             raise NotFoundError(f"no {kind or 'intrinsic, index or opcode'} is called {typed}.{hint}")
-        return sorted(found, key=lambda key: (KINDS.index(key[0]), key[1]))
+        return sorted(found, key=lambda key: (list(KINDS).index(key[0]), key[1]))
 
     def _numbered(self, kind: str, number: int) -> Key:
         """The generated enumerations are sorted by name."""
         where = f"at {self.point.commit[:11]}"
-        if (paths.defining_file(kind, self.point.revision.files) or "").endswith(".h"):
+        if (paths.first_present(KINDS[kind].files, self.point.revision.files) or "").endswith(".h"):
             raise NotFoundError(f"the numbers of {kind}s {where} are unknown, as a header defines them. Give a name.")
         names = sorted(self._workspace.table(self.point).of(kind))
         if number >= len(names):

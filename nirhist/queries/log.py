@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from nirhist.errors import InputError
-from nirhist.lineage.consequences import follows_from
+from nirhist.lineage.consequences import cause_of, causes_among
 from nirhist.model import Event
 from nirhist.queries.lifetimes import NameHistory, Namesake
 from nirhist.queries.workspace import Workspace
@@ -63,11 +63,11 @@ def log(workspace: Workspace, name: str | None, at: str | None, wanted: LogFilte
 
 
 def consequences(workspace: Workspace, recorded: Iterable[Recorded]) -> list[Recorded]:
-    """The changes of intrinsics that follow from an index's rename, split, merge or removal."""
-    causes = [r for r in recorded if r.event.kind == "index" and r.event.type not in ("add", "change")]
+    """The changes of other entries that follow from these events, as an intrinsic's does from an index's rename."""
     return [
         candidate
-        for cause in causes
-        for candidate in workspace.store.events_in([cause.revision])
-        if follows_from(candidate.event, cause.event)
+        for revision, event in recorded
+        if (causes := causes_among([event]))
+        for candidate in workspace.store.events_in([revision])
+        if cause_of(candidate.event, causes)
     ]

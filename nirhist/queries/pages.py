@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from nirhist import paths
 from nirhist.errors import InputError, NotFoundError
 from nirhist.extract.sections import Sections
-from nirhist.lineage.consequences import source_names
-from nirhist.model import Entry, Event, Index, Intrinsic, Place, Table, as_source
+from nirhist.kinds import KINDS, Entry, Index
+from nirhist.model import Event, Place, Table, as_source
 from nirhist.queries.lifetimes import Lifetime, NameHistory, Namesake
 from nirhist.queries.workspace import Point, Workspace
 from nirhist.store.reading import Recorded
@@ -22,16 +21,16 @@ class Page(NamedTuple):
     place: Place | None
     section_doc: str | None
     """The comment on the part of the file that it stands in, which may not be about it."""
-    source_names: list[str] | None
-    indices: list[Index]
-    carriers: list[str]
-    """For an index: the intrinsics that have it."""
     born: Event | None
     named: Event | None
     """The event that gave it this name, if it was born with another."""
     gone: Event | None
     use_instead: list[str]
     namesakes: list[Namesake]
+    source_names: list[str] | None = None
+    indices: Sequence[Index] = ()
+    carriers: Sequence[str] = ()
+    """For an index: the intrinsics that have it."""
     evaluation: str | None = None
     """Whether `eval` can run it, in words."""
 
@@ -81,7 +80,7 @@ class Locator:
         self._sections: dict[str, Sections] = {}
 
     def place(self, entry: Entry) -> Place | None:
-        path = paths.defining_file(entry.kind, self._files)
+        path = KINDS[entry.kind].file_of(entry, self._files)
         statements = self._workspace.store.statements((entry.kind, entry.name))
         return Place(path, line_of(statements, self._text(path))) if path else None
 
@@ -114,21 +113,17 @@ def page(
     births = sorted(_births(history, lifetime), key=lambda birth: birth.revision)
     named = lifetime.birth(history.past)
     successors = history.successors(death) if death else []
-    carried = entry.indices if isinstance(entry, Intrinsic) else ()
-    carriers = table.intrinsics.values() if isinstance(entry, Index) and not death else ()
     place = None if death else locator.place(entry)
     return Page(
         entry,
         place,
         locator.section_doc(entry, place),
-        source_names(entry) if isinstance(entry, Intrinsic) else None,
-        [table.indices.get(index, Index(index)) for index in carried],
-        sorted(intrinsic.name for intrinsic in carriers if entry.name in intrinsic.indices),
         births[0].event if births else None,
         named.event if named and named.event.type != "add" else None,
         death.event if death else None,
         [name if kind == entry.kind else f"{kind}:{name}" for kind, name in successors],
         list(history.namesakes(lifetime)),
+        **KINDS[entry.kind].details(entry, table),
     )
 
 

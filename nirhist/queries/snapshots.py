@@ -11,6 +11,7 @@ from nirhist import paths
 from nirhist.config import Correction
 from nirhist.errors import DatabaseError, NotFoundError, UnreadableError
 from nirhist.git.trees import Tree
+from nirhist.kinds import KINDS
 from nirhist.lineage.differ import difference, removes_a_name
 from nirhist.lineage.order import in_order
 from nirhist.mining.validity import is_from_another_miner
@@ -89,7 +90,7 @@ class Snapshots:
             statements = {key: self.workspace.store.statements(key) for key in keys}
         for kind, name, text in self._reader.definitions if "_reader" in self.__dict__ else ():
             statements.get((kind, name), []).append(text)
-        defining = {kind: path for kind, _ in keys if (path := paths.defining_file(kind, files))}
+        defining = {kind: path for kind, _ in keys if (path := paths.first_present(KINDS[kind].files, files))}
         texts = {path: as_source(tree.read(path) or b"") for path in defining.values()}
         return {
             key: Place(path, line_of(statements[key], texts[path])) for key in keys if (path := defining.get(key[0]))

@@ -7,8 +7,9 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from nirhist.errors import one_of
-from nirhist.lineage.names import keys_spelled
-from nirhist.model import Entry, Intrinsic, Table
+from nirhist.kinds import Entry, Intrinsic
+from nirhist.kinds.spellings import keys_spelled
+from nirhist.model import Table
 from nirhist.queries.typed_names import as_name
 
 

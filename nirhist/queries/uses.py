@@ -7,12 +7,12 @@ from typing import NamedTuple
 from nirhist import paths
 from nirhist.errors import InputError
 from nirhist.git.trees import Tree
+from nirhist.kinds.spellings import words_for
 from nirhist.model import Table
 from nirhist.queries.lifetimes import NameHistory
 from nirhist.queries.pages import last_forms
 from nirhist.queries.workspace import Workspace
 from nirhist.scan.options import lowering_options
-from nirhist.scan.spellings import words_for
 from nirhist.scan.timeline import Change, timeline
 from nirhist.scan.uses import Use, uses_at
 from nirhist.store.uses import UseIndex

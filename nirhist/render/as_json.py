@@ -6,8 +6,9 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from nirhist.lineage.consequences import source_notes
-from nirhist.model import Commit, Entry, Event
+from nirhist.kinds import KINDS, Entry
+from nirhist.model import Commit, Event
+from nirhist.wording import change_notes
 
 SCHEMA = 1
 
@@ -18,7 +19,7 @@ def as_json(answer: object, as_of: str | None = None) -> str:
 
 def plain(value: Any) -> Any:
     if isinstance(value, Entry):
-        return {"kind": value.kind, **value._asdict()}
+        return {"kind": value.kind, "name": value.name, **KINDS[value.kind].encoded(value)}
     if isinstance(value, Event):
         return _event(value)
     if isinstance(value, Commit):
@@ -50,6 +51,6 @@ def _event(event: Event) -> dict[str, Any]:
         result |= {"confidence": event.confidence, "evidence": event.evidence}
     if event.witness:
         result["witness"] = plain(event.witness)
-    if notes := source_notes(event):
+    if notes := change_notes(event):
         result["sources"] = notes
     return result

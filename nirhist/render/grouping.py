@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from nirhist.lineage.consequences import follows_from
+from nirhist.lineage.consequences import cause_of, causes_among
 from nirhist.model import Event
 from nirhist.wording import field_changes, transition
 
@@ -20,22 +20,21 @@ class Group(NamedTuple):
 
 
 def grouped_events(events: Sequence[Event]) -> list[Group]:
-    causes = [event for event in events if event.kind == "index" and event.type not in ("add", "change")]
+    causes = causes_among(events)
     following: dict[Event | None, list[Event]] = {None: []}
     for event in events:
-        cause = next((cause for cause in causes if follows_from(event, cause)), None)
-        following.setdefault(cause, []).append(event)
+        following.setdefault(cause_of(event, causes), []).append(event)
     return [
         group._replace(consequences=_grouped(following.get(group.event, [])) if causes else [])
-        for group in _grouped(following[None])
+        for group in _grouped(following[None], apart=following)
     ]
 
 
-def _grouped(events: list[Event]) -> list[Group]:
+def _grouped(events: list[Event], apart: Container[Event | None] = ()) -> list[Group]:
     groups: dict[object, Group] = {}
     for position, event in enumerate(events):
         details = tuple(field_changes(event))
-        alike = event.type == "change" or (event.type == "remove" and event.kind != "index")
+        alike = event.type in ("change", "remove") and event not in apart
         key = (event.kind, event.type, details) if alike else position
         groups.setdefault(key, Group(event, [], details, [])).names.append(transition(event))
     return list(groups.values())

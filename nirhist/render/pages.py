@@ -6,7 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from nirhist import wording
-from nirhist.model import Event, Index, Intrinsic, Opcode
+from nirhist.kinds import KINDS
+from nirhist.kinds.kind import Fact
+from nirhist.kinds.values import shown
+from nirhist.model import Event
 from nirhist.render.events import namesake_note
 from nirhist.render.style import columns, noted, paint, wrapped
 
@@ -14,62 +17,13 @@ if TYPE_CHECKING:
     from nirhist.queries.blame import Blame
     from nirhist.queries.pages import Page
 
-Fact = tuple[str, list[Sequence[str]]]
-"""A label, and rows of cells."""
-
 _LABEL_WIDTH = 14
 
 
 def facts(page: Page) -> list[Fact]:
-    entry = page.entry
-    found: list[Fact]
-    if isinstance(entry, Intrinsic):
-        found = _intrinsic_facts(entry, page)
-    elif isinstance(entry, Opcode):
-        found = _opcode_facts(entry)
-    else:
-        found = [_line("C type", entry.c_type), _line("Carried by", ", ".join(page.carriers))]
-    found += [_line("Eval", page.evaluation), _line("Defined", page.place and str(page.place))]
-    return [fact for fact in found if fact[1]]
-
-
-def _line(label: str, text: str | None) -> Fact:
-    return label, [[text]] if text else []
-
-
-def _intrinsic_facts(intrinsic: Intrinsic, page: Page) -> list[Fact]:
-    names = page.source_names or [""] * len(intrinsic.srcs)
-    sources: list[Sequence[str]] = [
-        [f"src{number} {name}".strip(), wording.components(size)]
-        for number, (size, name) in enumerate(zip(intrinsic.srcs, names, strict=True))
-    ]
-    indices: list[Sequence[str]] = [
-        [f"{slot} {index.name}", _index_meaning(index)] for slot, index in enumerate(page.indices)
-    ]
-    return [
-        ("Sources", sources or [["none"]]),
-        _line("Result", wording.result(intrinsic)),
-        _line("Variables", str(intrinsic.num_variables or "")),
-        ("Indices", indices or [[f"{intrinsic.num_indices} unnamed" if intrinsic.num_indices else "none"]]),
-        ("Flags", [[flag, wording.FLAG_MEANINGS.get(flag, "")] for flag in intrinsic.flags] or [["none"]]),
-        _line("Divergence", intrinsic.divergence and wording.divergence(intrinsic)),
-        _line("Builder", intrinsic.builder),
-    ]
-
-
-def _index_meaning(index: Index) -> str:
-    return ": ".join(filter(None, [index.c_type, (index.doc or "").partition("\n")[0]]))
-
-
-def _opcode_facts(opcode: Opcode) -> list[Fact]:
-    inputs = map(wording.operand, opcode.input_types, opcode.input_sizes)
-    return [
-        ("Sources", [[f"src{number}", text] for number, text in enumerate(inputs)]),
-        _line("Result", wording.operand(opcode.output_type, opcode.output_size)),
-        _line("Properties", ", ".join(opcode.properties)),
-        _line("Folds as", opcode.const_expr and wording.laid_out(opcode.const_expr)),
-        _line("Builder", opcode.builder),
-    ]
+    own = KINDS[page.entry.kind].facts(page.entry, page._asdict())
+    found = [*own, Fact.line("Eval", page.evaluation), Fact.line("Defined", page.place and str(page.place))]
+    return [fact for fact in found if fact.rows]
 
 
 def _happened(event: Event | None, what: str = "") -> str | None:
@@ -80,8 +34,8 @@ def _history(page: Page) -> list[Fact]:
     born, named, name = page.born, page.named, page.entry.name
     first_name = f"as {born.new[0]} in " if born and born.new != [name] else ""
     return [
-        _line("Born", _happened(born, first_name) or "unknown: before this clone's history begins"),
-        _line("Named", named and _happened(named, f"by a {named.type} of {', '.join(named.old)} in ")),
+        Fact.line("Born", _happened(born, first_name) or "unknown: before this clone's history begins"),
+        Fact.line("Named", named and _happened(named, f"by a {named.type} of {', '.join(named.old)} in ")),
     ]
 
 
@@ -91,7 +45,7 @@ def _fate(page: Page) -> list[Fact]:
     became = f"{wording.fate(page.gone)} in "
     inferred = f" (inferred, {page.gone.confidence:.2f})" if (page.gone.confidence or 1) < 1 else ""
     advice = paint(", ".join(page.use_instead), "bold") + inferred if page.use_instead else "nothing is known"
-    return [_line("Gone", _happened(page.gone, became)), _line("Use instead", advice)]
+    return [Fact.line("Gone", _happened(page.gone, became)), Fact.line("Use instead", advice)]
 
 
 def _fact_lines(found: list[Fact], width: int) -> Iterator[str]:
@@ -125,7 +79,5 @@ def blame_text(blames: Sequence[Blame], width: int) -> Iterator[str]:
                 yield from wrapped(commit.subject, width, f"  {paint(wording.dated(commit), 'yellow')} ")
             else:
                 yield "  unknown: before this clone's history begins"
-            rows = [
-                [paint(f.field.ljust(15), "cyan"), wording.shown(f.value)] for f in blame.fields if f.commit == commit
-            ]
+            rows = [[paint(f.field.ljust(15), "cyan"), shown(f.value)] for f in blame.fields if f.commit == commit]
             yield from columns(rows, width, "    ")

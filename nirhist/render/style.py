@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from nirhist.kinds import KINDS
+
 # Styles travel as Unicode noncharacters, so that escaping can be one last step for all text.
 _CODES = {"plain": 0, "bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _MARKS = {style: chr(0xFDD0 + position) for position, style in enumerate(_CODES)}
@@ -52,7 +54,7 @@ def columns(rows: Sequence[Sequence[str]], width: int, indent: str = "") -> list
 
 
 def counted(number: int, noun: str) -> str:
-    plurals = {"index": "indices", "entry": "entries", "mismatch": "mismatches"}
+    plurals = {kind.name: kind.plural for kind in KINDS.values()} | {"entry": "entries", "mismatch": "mismatches"}
     return f"{number:,} {noun if number == 1 else plurals.get(noun, noun + 's')}"
 
 

@@ -10,7 +10,8 @@ from operator import or_
 from typing import Any
 
 from nirhist.errors import InputError
-from nirhist.model import ENTRY_TYPES, FIELDS, KINDS, Entry, Index, Intrinsic, Table
+from nirhist.kinds import FIELDS, KINDS, Entry, Intrinsic
+from nirhist.model import Table
 from nirhist.render.markdown import escaped, grid
 from nirhist.render.style import columns, counted, paint
 from nirhist.wording import summary
@@ -23,9 +24,7 @@ def _cell(value: Any) -> str:
 
 
 def _traits(entry: Entry) -> list[str]:
-    if isinstance(entry, Intrinsic):
-        return [*entry.flags, *([entry.divergence] if entry.divergence and entry.dest is not None else [])]
-    return [] if isinstance(entry, Index) else [*entry.properties]
+    return KINDS[entry.kind].traits(entry)
 
 
 def table_text(commit: str, table: Table, width: int) -> Iterator[str]:
@@ -39,7 +38,7 @@ def table_text(commit: str, table: Table, width: int) -> Iterator[str]:
             yield ""
     if table.intrinsics:
         yield paint("(sources) -> result, in components; n is num_components.", "dim")
-    yield paint(f"At {commit[:11]}." if any(table) else f"No entry at {commit[:11]} matches.", "dim")
+    yield paint(f"At {commit[:11]}." if any(table.parts.values()) else f"No entry at {commit[:11]} matches.", "dim")
 
 
 def table_csv(table: Table) -> str:
@@ -48,7 +47,7 @@ def table_csv(table: Table) -> str:
     def inert(cell: str) -> str:  # a spreadsheet would run it as a formula
         return f"'{cell}" if re.match(r"[=+@\t\r]|-(?![-\d ]*$)", cell) else cell
 
-    kinds = [ENTRY_TYPES[kind] for kind in KINDS if table.of(kind)]
+    kinds = [KINDS[kind].entry for kind in KINDS if table.of(kind)]
     header = ["kind", "name", *(field for field in FIELDS if any(field in kind._fields for kind in kinds))]
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")

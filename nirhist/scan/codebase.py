@@ -9,9 +9,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from nirhist import paths
-from nirhist.extract.builders import parse_builder, read_scheme
+from nirhist.extract.builders import read_scheme
 from nirhist.git.trees import Tree
-from nirhist.model import Intrinsic, Key, Table, as_text
+from nirhist.kinds import KINDS
+from nirhist.kinds.signature import Signature
+from nirhist.model import Key, Table, as_text
 from nirhist.scan.includes import Includes
 from nirhist.scan.mentions import DEFINITION, Mention
 from nirhist.scan.source import SourceFile
@@ -27,14 +29,8 @@ class Definition(NamedTuple):
 
 
 class Builder(NamedTuple):
-    function: str
-    parameters: list[str]
-    """The positional ones."""
-    indices: list[str]
+    signature: Signature
     by_hand: bool
-
-    def __str__(self) -> str:
-        return f"{self.function}({', '.join(self.parameters + self.indices)})"
 
 
 def is_core(path: str) -> bool:
@@ -145,14 +141,17 @@ class Codebase:
             call = by_hand.file.call(by_hand.mention)
             if not call or not call.countable:
                 return None
-            return Builder(word, [re.findall(r"\w+|$", text)[-2] for text in call.positional if text], [], True)
-        entry = self.table.get(key)
-        function, parameters = parse_builder(getattr(entry, "builder", None)) or ("", [])
-        both_work = isinstance(entry, Intrinsic) and self._keeps_build_prefix
-        if not function or not (word in (function, f"nir_{key[1]}") or both_work):
+            names = [re.findall(r"\w+|$", text)[-2] for text in call.positional if text]
+            return Builder(Signature.untyped(word, names), by_hand=True)
+        generated = self.generated_builder(key)
+        both_work = key[0] == "intrinsic" and self._keeps_build_prefix
+        if not generated or not (word in (generated.function, f"nir_{key[1]}") or both_work):
             return None
-        indices = [parameter for parameter in parameters if parameter[0] == "."]
-        return Builder(word, [parameter for parameter in parameters if parameter not in indices], indices, False)
+        return Builder(generated._replace(function=word), by_hand=False)
+
+    def generated_builder(self, key: Key) -> Signature | None:
+        entry = self.table.get(key)
+        return KINDS[entry.kind].call(entry) if entry else None
 
     @cached_property
     def _keeps_build_prefix(self) -> bool:

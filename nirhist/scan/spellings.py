@@ -1,15 +1,20 @@
-"""From words in code to entries, and back."""
+"""The table entries that a mention in code can mean."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from nirhist.lineage.names import keys_spelled
+from nirhist.kinds import KINDS
+from nirhist.kinds.kind import ACCESSOR, BARE, BUILDER, CONSTANT, DESIGNATOR
+from nirhist.kinds.spellings import keys_spelled, words_for
 from nirhist.model import Key, Table
 from nirhist.scan.mentions import CALL, CASE, DEFINITION, OPTION, PROTOTYPE, Mention
 from nirhist.scan.pasting import PASTE
 
-_RESERVED_PREFIXES = ("nir_op_", "nir_intrinsic_", "NIR_INTRINSIC_", ".")
+_RESERVED_PREFIXES = tuple(
+    {spelling.prefix for kind in KINDS.values() for spelling in kind.spellings if spelling.form not in (BUILDER, BARE)}
+)
+_FORMS = {CALL: (ACCESSOR,), PROTOTYPE: (ACCESSOR,), CASE: (CONSTANT,)}
 
 
 def is_builder(word: str) -> bool:
@@ -23,32 +28,13 @@ def candidates(mention: Mention) -> list[Key]:
     if role in (DEFINITION, OPTION) or (is_builder(word) and role == CASE):
         return []
     if is_builder(word):  # OpenCL C has no overloads, so it tells variants apart by a suffix
-        word = word.partition("__")[0]
-    keys = [key for key in keys_spelled(word) if key[1].lower() != word.lower()]
-    if is_builder(word):
-        return keys
-    # An index's accessors are functions, which may be passed without a call, and its constant is upper case.
-    keys = [key for key in keys if word != f"nir_{key[1]}"]
-    indices = [key for key in keys if key[0] == "index"]
-    if role in (CALL, PROTOTYPE) or word[0] != "n":
-        return indices
-    others = [key for key in keys if key[0] != "index"]
-    return others if role == CASE else others + indices
+        return list(keys_spelled(word.partition("__")[0], BUILDER))
+    forms = _FORMS.get(role, (CONSTANT, ACCESSOR, DESIGNATOR))  # an accessor may be passed without a call
+    return [key for form in forms for key in keys_spelled(word, form)]
 
 
 def entry_meant(mention: Mention, table: Table) -> Key | None:
     return next((key for key in candidates(mention) if table.get(key)), None)
-
-
-def words_for(key: Key) -> Iterator[str]:
-    kind, name = key
-    if kind == "index":
-        yield from (f"nir_intrinsic_{verb}{name.lower()}" for verb in ("", "set_", "has_"))
-        yield f"NIR_INTRINSIC_{name}"
-    elif kind == "opcode":
-        yield from (f"nir_op_{name}", f"nir_{name}")
-    else:
-        yield from (f"nir_intrinsic_{name}", f"nir_{name}", f"nir_build_{name}")
 
 
 def search_pattern(keys: Iterable[Key], *more: str) -> str:

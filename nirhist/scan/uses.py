@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from nirhist.c.layout import guards
 from nirhist.git.trees import Tree
+from nirhist.kinds.spellings import words_for
 from nirhist.model import Key, Table
 from nirhist.scan.components import component_of
 from nirhist.scan.mentions import CALL, CASE, DESIGNATOR, NAME, OPTION, PROTOTYPE, RULE, STRING, Mention
 from nirhist.scan.options import lowering_options
 from nirhist.scan.source import SourceFile
-from nirhist.scan.spellings import entry_meant, is_builder, search_pattern, words_for
+from nirhist.scan.spellings import entry_meant, is_builder, search_pattern
 
 EVIDENCE = ("case", "macro", "build", "option", "rule", "reference")
 

@@ -12,7 +12,8 @@ import jinja2
 
 from nirhist import wording
 from nirhist.errors import InputError
-from nirhist.model import KINDS, Event, Table
+from nirhist.kinds import KINDS
+from nirhist.model import Event
 from nirhist.queries.workspace import Workspace
 from nirhist.render.events import tally
 from nirhist.render.grouping import grouped_events
@@ -22,7 +23,7 @@ from nirhist.site.content import UNRELEASED, Content
 from nirhist.site.folder import write_folder
 from nirhist.site.growth import chart
 
-_FOLDERS = dict(zip(KINDS, Table._fields, strict=True))
+_FOLDERS = {name: kind.plural for name, kind in KINDS.items()}
 
 
 class Site(NamedTuple):

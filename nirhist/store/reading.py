@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from nirhist.model import ENTRY_TYPES, Commit, Entry, Event, Key, Table
+from nirhist.kinds import KINDS, Entry
+from nirhist.model import Commit, Event, Key, Table
 from nirhist.store.database import Database
 
 _LISTED = "IN (SELECT value FROM json_each(?))"
@@ -152,8 +153,7 @@ class Store:
         try:
             decoded = json.loads(f"[{','.join(row[3] for row in rows)}]")
             for (id_, kind, name, _), fields in zip(rows, decoded, strict=True):
-                values = {field: tuple(v) if type(v) is list else v for field, v in fields.items()}
-                self.entries[id_] = ENTRY_TYPES[kind](name, **values)  # type: ignore[arg-type]
+                self.entries[id_] = KINDS[kind].decoded(name, fields)
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise self.database.damaged(error) from None
 

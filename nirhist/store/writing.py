@@ -10,7 +10,8 @@ from typing import Any
 
 from sqlite_utils import Database as Tables
 
-from nirhist.model import Commit, Entry, Event, Table
+from nirhist.kinds import KINDS, Entry
+from nirhist.model import Commit, Event, Table
 from nirhist.store.reading import Store, files_key
 
 _encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
@@ -66,7 +67,7 @@ class Writer:
             id_ = self._entry_ids.get(entry)
         if id_ is None:
             id_ = self._entry_ids[entry] = next(self._ids["entries"])
-            fields = dict(zip(entry._fields[1:], entry[1:], strict=True))
+            fields = KINDS[entry.kind].encoded(entry)
             self._rows["entries"].append((id_, entry.kind, entry.name, _encode(fields)))
         return id_
 

@@ -1,0 +1,104 @@
+"""What the rest of nirhist asks of a kind of entry."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from nirhist.kinds.signature import Signature
+from nirhist.kinds.values import shown, text_change
+
+if TYPE_CHECKING:
+    from nirhist.kinds import Entry
+    from nirhist.model import Key, Table
+
+AnEntry = TypeVar("AnEntry", bound="Entry")
+
+TABLES, API = "tables", "api"
+"""The groups of kinds: what NIR generates from its tables, and its hand-written C."""
+
+CONSTANT, ACCESSOR, BUILDER, DESIGNATOR, BARE = "constant", "accessor", "builder", "designator", "bare"
+
+
+class Spelling(NamedTuple):
+    """One way in which code names an entry."""
+
+    prefix: str
+    form: str
+    lower_case: bool = False
+
+    def of(self, name: str) -> str:
+        return self.prefix + (name.lower() if self.lower_case else name)
+
+
+class Fact(NamedTuple):
+    """A label on an entry's page, and rows of cells."""
+
+    label: str
+    rows: Sequence[Sequence[str]]
+
+    @classmethod
+    def line(cls, label: str, text: str | None) -> Fact:
+        return cls(label, [[text]] if text else [])
+
+
+class Kind(Generic[AnEntry]):
+    name: str
+    plural: str
+    group: str
+    entry: type[AnEntry]
+    files: tuple[str, ...]
+    """Where entries can be defined. The first that a tree has wins."""
+    spellings: tuple[Spelling, ...]
+    signature_fields: tuple[str, ...]
+    """Those that code using an entry has to agree with."""
+
+    def canonical(self, typed: str) -> str:
+        """The name of the entry that a spelling stands for, once its prefix is gone."""
+        return typed
+
+    def file_of(self, entry: AnEntry, present: Mapping[str, str]) -> str | None:
+        return next((path for path in self.files if path in present), None)
+
+    def encoded(self, entry: AnEntry) -> dict[str, Any]:
+        """The fields but the name, for JSON."""
+        return dict(zip(entry._fields[1:], entry[1:], strict=True))
+
+    def decoded(self, name: str, fields: dict[str, Any]) -> AnEntry:
+        values: dict[str, Any] = {field: tuple(v) if type(v) is list else v for field, v in fields.items()}
+        return self.entry(name, **values)
+
+    def call(self, entry: AnEntry) -> Signature | None:
+        """How code calls or builds it, where that is known."""
+        return None
+
+    def refers_to(self, entry: AnEntry) -> set[Key]:
+        """The entries that its definition names."""
+        return set()
+
+    def summary(self, entry: AnEntry) -> str:
+        """The signature on one line."""
+        raise NotImplementedError
+
+    def traits(self, entry: AnEntry) -> list[str]:
+        """Words to list beside the summary."""
+        return []
+
+    def details(self, entry: AnEntry, table: Table) -> dict[str, Any]:
+        """The fields of its page that come from the rest of the table."""
+        return {}
+
+    def facts(self, entry: AnEntry, details: Mapping[str, Any]) -> list[Fact]:
+        raise NotImplementedError
+
+    def field_change(self, field: str, old: AnEntry, new: AnEntry) -> Iterator[str]:
+        """Lines on a field that differs. There are none if the other fields imply it."""
+        was, now = getattr(old, field), getattr(new, field)
+        if field == "doc":
+            yield f"doc: {text_change(was, now)}"
+        else:
+            yield f"{field}: {shown(was)} -> {shown(now)}"
+
+    def change_notes(self, old: AnEntry, new: AnEntry) -> list[str]:
+        """What the changed fields amount to together."""
+        return []

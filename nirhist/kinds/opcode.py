@@ -1,0 +1,83 @@
+"""ALU opcodes: operations with no side effect, which NIR can fold."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from nirhist import paths
+from nirhist.kinds.kind import BARE, BUILDER, CONSTANT, TABLES, Fact, Kind, Spelling
+from nirhist.kinds.signature import Signature, builder_change
+from nirhist.kinds.values import set_change, text_change
+
+# The long matches are stretches in which no line ends.
+_LINE_END = re.compile(r"for ?\([^;]*;[^;]*;|//[^\n]*|/\*.*?\*(?=/)|= ?\{[^{}]*\}|; |\{ |\} (?!else)|/ (?<=\*/ )")
+
+
+class Opcode(NamedTuple):
+    name: str
+    output_size: int = 0
+    output_type: str = ""
+    input_sizes: tuple[int, ...] = ()
+    input_types: tuple[str, ...] = ()
+    properties: tuple[str, ...] = ()
+    const_expr: str | None = None
+    doc: str | None = None
+    builder: str | None = None
+
+    @property
+    def kind(self) -> str:
+        return "opcode"
+
+
+class OpcodeKind(Kind[Opcode]):
+    name, plural, group, entry = "opcode", "opcodes", TABLES, Opcode
+    files = paths.OPCODES
+    spellings = (Spelling("nir_op_", CONSTANT), Spelling("nir_", BUILDER), Spelling("", BARE))
+    signature_fields = ("output_size", "output_type", "input_sizes", "input_types", "properties")
+
+    def call(self, entry: Opcode) -> Signature | None:
+        return Signature.of_builder(entry.builder)
+
+    def summary(self, entry: Opcode) -> str:
+        inputs = ", ".join(map(_operand, entry.input_types, entry.input_sizes))
+        return f"({inputs}) -> {_operand(entry.output_type, entry.output_size)}"
+
+    def traits(self, entry: Opcode) -> list[str]:
+        return list(entry.properties)
+
+    def facts(self, entry: Opcode, details: Mapping[str, Any]) -> list[Fact]:
+        inputs = map(_operand, entry.input_types, entry.input_sizes)
+        return [
+            Fact("Sources", [[f"src{number}", text] for number, text in enumerate(inputs)]),
+            Fact.line("Result", _operand(entry.output_type, entry.output_size)),
+            Fact.line("Properties", ", ".join(entry.properties)),
+            Fact.line("Folds as", entry.const_expr and _laid_out(entry.const_expr)),
+            Fact.line("Builder", entry.builder),
+        ]
+
+    def field_change(self, field: str, old: Opcode, new: Opcode) -> Iterator[str]:
+        if field == "properties":
+            yield f"properties: {set_change(old.properties, new.properties)}"
+        elif field == "const_expr":
+            yield f"const_expr: {text_change(old.const_expr, new.const_expr)}"
+        elif field == "builder":
+            yield from builder_change(old.builder, new.builder, old.name != new.name)
+        else:
+            yield from super().field_change(field, old, new)
+
+
+def _operand(type_: str, size: int) -> str:
+    return f"{type_}[{size}]" if size else type_
+
+
+def _laid_out(code: str) -> str:
+    """A folding expression, whose layout is not stored, with one statement to a line."""
+    lines, depth = [], 0
+    broken = _LINE_END.sub(lambda found: found[0] if len(found[0]) > 2 else f"{found[0]}\n", code)
+    for line in filter(None, map(str.strip, broken.split("\n"))):
+        level = depth - 1 if line.startswith("}") else depth
+        lines.append("   " * level + line)
+        depth += line.count("{") - line.count("}")
+    return "\n".join(lines)
