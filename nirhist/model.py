@@ -95,6 +95,27 @@ class Table:
 EMPTY_TABLE = Table({})
 
 
+class Unreadable(NamedTuple):
+    """A file, or one declaration in it, that cannot be read. What it held before is not taken for removed."""
+
+    path: str
+    message: str
+    names: tuple[str, ...] | None = None
+    """The identifiers in the declaration. None for a whole file."""
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.message}"
+
+    def hides(self, entry: Entry) -> bool:
+        if KINDS[entry.kind].file_of(entry, [self.path]) != self.path:
+            return False
+        return self.names is None or all(step in self.names for step in entry.name.split("."))
+
+    def spoils(self, kind: str) -> bool:
+        """Whether the list of that kind's entries is unknown."""
+        return self.names is None and KINDS[kind].may_be_in(self.path)
+
+
 class Commit(NamedTuple):
     id: str
     subject: str = ""

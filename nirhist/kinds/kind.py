@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from nirhist.kinds.signature import Signature
@@ -57,7 +57,10 @@ class Kind(Generic[AnEntry]):
         """The name of the entry that a spelling stands for, once its prefix is gone."""
         return typed
 
-    def file_of(self, entry: AnEntry, present: Mapping[str, str]) -> str | None:
+    def may_be_in(self, path: str) -> bool:
+        return path in self.files
+
+    def file_of(self, entry: AnEntry, present: Container[str]) -> str | None:
         return next((path for path in self.files if path in present), None)
 
     def encoded(self, entry: AnEntry) -> dict[str, Any]:

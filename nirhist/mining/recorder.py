@@ -13,7 +13,7 @@ from nirhist.lineage.order import in_order
 from nirhist.lineage.replay import replay
 from nirhist.mining.miner import Mined
 from nirhist.mining.users import DiffQueue
-from nirhist.model import EMPTY_TABLE, Event, Table
+from nirhist.model import EMPTY_TABLE, Event, Table, Unreadable
 from nirhist.store.graph import Graph
 from nirhist.store.reading import Store
 from nirhist.store.tables import table_at
@@ -55,7 +55,9 @@ class Recorder:
         parents = list(dict.fromkeys(ids[parent] for parent in node.parents if parent in ids))
         files = {path: blob for path, blob in node.files.items() if path != paths.VERSION}
         boundary = node.commit.id in self._boundaries
-        revision = self._writer.add_revision(node.commit, parents, files, item.version, item.problem, boundary)
+        path, _, message = (item.problem or "").partition(": ")
+        unreadable = [Unreadable(path, message)] if item.problem else []
+        revision = self._writer.add_revision(node.commit, parents, files, item.version, unreadable, boundary)
         ids[node.commit.id] = revision
         self._graph.parents[revision] = parents
         self._bases[revision] = [self._graph.merge_base(parents[0], other) for other in parents[1:]]

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from nirhist.model import Unreadable
 from nirhist.queries.workspace import Workspace
+from nirhist.store.reading import Revision
 
 
 class Problem(NamedTuple):
@@ -22,6 +25,16 @@ class Status(NamedTuple):
     notes: list[str]
 
 
+def _first_sightings(revisions: list[Revision]) -> Iterator[Problem]:
+    """A declaration can stay unreadable for years, so it is listed once. A file is listed at every revision."""
+    seen: set[Unreadable] = set()
+    for revision in revisions:
+        for problem in revision.unreadable:
+            if problem.names is None or problem not in seen:
+                seen.add(problem)
+                yield Problem(revision.commit.id, str(problem))
+
+
 def status(workspace: Workspace, new_revisions: int) -> Status:
     store = workspace.store
     revisions = set(store.revision_ids().values())
@@ -31,6 +44,6 @@ def status(workspace: Workspace, new_revisions: int) -> Status:
         len(revisions),
         store.count_events(),
         {name: commit for name, (commit, _) in store.tips().items()},
-        [Problem(revision.commit.id, revision.problem or "") for revision in store.unreadable()],
+        list(_first_sightings(store.unreadable())),
         workspace.gaps(revisions),
     )

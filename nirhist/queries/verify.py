@@ -49,10 +49,10 @@ def _problems(revision: Revision, replayed: list[Table], reader: TableReader) ->
     try:
         direct = reader.read(revision.files)
     except UnreadableError as error:
-        if not revision.problem:
+        if not revision.unreadable:
             yield f"it has a stored table, but does not evaluate: {error}"
         return
-    if revision.problem:
+    if revision.unreadable:
         yield "it is stored as unreadable, but evaluates"
     for table in replayed:
         for event in difference(direct, table):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,8 +12,9 @@ from nirhist.config import Config, config_in, load_config
 from nirhist.errors import DatabaseError, GitError, NoRepositoryError, NotFoundError, UnreadableError
 from nirhist.git.repository import Repository
 from nirhist.git.walk import nearest_node
+from nirhist.kinds import KINDS
 from nirhist.mining.validity import is_outdated
-from nirhist.model import Progress, Table
+from nirhist.model import Progress, Table, Unreadable
 from nirhist.queries.revisions import resolve
 from nirhist.store.database import Database
 from nirhist.store.graph import Graph
@@ -31,6 +32,10 @@ class Point(NamedTuple):
 
     commit: str
     revision: Revision
+
+    def require_readable(self, matters: Callable[[Unreadable], bool]) -> None:
+        for problem in filter(matters, self.revision.unreadable):
+            raise UnreadableError(f"the table at {self.commit[:11]} is unreadable: {problem}. Pick another revision.")
 
 
 class Workspace:
@@ -154,10 +159,9 @@ class Workspace:
                 return points
         raise DatabaseError(f"{self.store.database.path} keeps changing. Try again, or name another with --db.")
 
-    def table(self, point: Point) -> Table:
-        if problem := point.revision.problem:
-            raise UnreadableError(f"the table at {point.commit[:11]} is unreadable: {problem}. Pick another revision.")
-        return table_at(self.store, point.revision.id)
+    def table(self, point: Point, kinds: Collection[str] = KINDS) -> Table:
+        point.require_readable(lambda problem: any(map(problem.spoils, kinds)))
+        return table_at(self.store, point.revision.id, kinds)
 
     def gaps(self, revisions: set[int]) -> list[str]:
         """What the events of these revisions cannot tell."""

@@ -8,12 +8,12 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from nirhist.kinds import KINDS, Entry
-from nirhist.model import Commit, Event, Key, Table
+from nirhist.model import Commit, Event, Key, Table, Unreadable
 from nirhist.store.database import Database
 
 _LISTED = "IN (SELECT value FROM json_each(?))"
 _COMMIT = "commit_id, subject, author, date, merge_request, release, landed"
-_REVISIONS = f"SELECT id, {_COMMIT}, version, files, problem, boundary FROM revisions WHERE"
+_REVISIONS = f"SELECT id, {_COMMIT}, version, files, unreadable, boundary FROM revisions WHERE"
 
 
 class Revision(NamedTuple):
@@ -21,7 +21,7 @@ class Revision(NamedTuple):
     commit: Commit
     version: str | None
     files: dict[str, str]
-    problem: str | None
+    unreadable: tuple[Unreadable, ...]
     boundary: bool
 
 
@@ -50,9 +50,13 @@ class Store:
     def _revisions(self, condition: str, *parameters: object) -> list[Revision]:
         rows = self._query(f"{_REVISIONS} {condition} ORDER BY id", parameters)
         return [
-            Revision(id_, Commit(*commit), version, self._json(files), problem, bool(boundary))
-            for id_, *commit, version, files, problem, boundary in rows
+            Revision(id_, Commit(*commit), version, self._json(files), self._unreadable(unreadable), bool(boundary))
+            for id_, *commit, version, files, unreadable, boundary in rows
         ]
+
+    def _unreadable(self, column: str | None) -> tuple[Unreadable, ...]:
+        listed = self._json(column) if column else ()
+        return tuple(Unreadable(path, why, None if names is None else tuple(names)) for path, why, names in listed)
 
     def revisions(self, ids: Iterable[int] | None = None) -> list[Revision]:
         return self._revisions("1") if ids is None else self._revisions(f"id {_LISTED}", json.dumps([*ids]))
@@ -89,7 +93,7 @@ class Store:
         return self._revisions("boundary")
 
     def unreadable(self) -> list[Revision]:
-        return self._revisions("problem IS NOT NULL")
+        return self._revisions("unreadable IS NOT NULL")
 
     def releases(self) -> list[tuple[int, str | None, str | None]]:
         """Each revision's id, VERSION file and release."""
@@ -125,7 +129,7 @@ class Store:
     def has_checkpoint(self, revision: int) -> bool:
         return bool(self._query("SELECT 1 FROM checkpoints WHERE revision = ?", [revision]))
 
-    def checkpoint_before(self, revision: int) -> tuple[Table, list[int]]:
+    def checkpoint_before(self, revision: int, kinds: Collection[str]) -> tuple[Table, list[int]]:
         """The nearest checkpoint along first parents, and the revisions from there to `revision`."""
         chain = self._query(
             """
@@ -141,6 +145,10 @@ class Store:
         if chain[0][1] is None:
             raise self.database.damaged("a checkpoint is missing")
         members = self._json(chain[0][1])
+        if others := [kind for kind in KINDS if kind not in kinds]:
+            kind = "ifnull((SELECT kind FROM entries WHERE entries.id = value), 'missing')"
+            sql = f"SELECT value FROM json_each(?) WHERE {kind} NOT {_LISTED}"
+            members = [row[0] for row in self._query(sql, [chain[0][1], json.dumps(others)])]
         self._load_entries(members)
         return Table.build(map(self.entries.__getitem__, members)), [id_ for id_, _ in chain[1:]]
 
@@ -157,10 +165,12 @@ class Store:
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise self.database.damaged(error) from None
 
-    def events_in(self, revisions: Iterable[int], *, changes: bool = True) -> list[Recorded]:
+    def events_in(
+        self, revisions: Iterable[int], kinds: Iterable[str] = KINDS, *, changes: bool = True
+    ) -> list[Recorded]:
         """Oldest first, like every list of events here."""
-        condition = f"revision {_LISTED}" + ("" if changes else " AND type != 'change'")
-        return self._events(condition, json.dumps([*revisions]))
+        condition = f"revision {_LISTED} AND kind {_LISTED}" + ("" if changes else " AND type != 'change'")
+        return self._events(condition, json.dumps([*revisions]), json.dumps([*kinds]))
 
     def events_naming(self, key: Key) -> list[Recorded]:
         return self._events("id IN (SELECT event FROM event_names WHERE kind = ? AND name = ?)", *key)

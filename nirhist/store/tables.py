@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 
-from nirhist.lineage.replay import replay
+from nirhist.kinds import KINDS
+from nirhist.lineage.replay import replay_all
 from nirhist.model import Event, Table
 from nirhist.store.reading import Recorded, Store
 
@@ -15,8 +16,6 @@ def by_revision(recorded: Iterable[Recorded]) -> Iterator[list[Event]]:
         yield [item.event for item in group]
 
 
-def table_at(store: Store, revision: int) -> Table:
-    table, later = store.checkpoint_before(revision)
-    for events in by_revision(store.events_in(later)):
-        table = replay(table, events)
-    return table
+def table_at(store: Store, revision: int, kinds: Collection[str] = KINDS) -> Table:
+    table, later = store.checkpoint_before(revision, kinds)
+    return replay_all(table, by_revision(store.events_in(later, kinds)))

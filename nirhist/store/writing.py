@@ -11,7 +11,7 @@ from typing import Any
 from sqlite_utils import Database as Tables
 
 from nirhist.kinds import KINDS, Entry
-from nirhist.model import Commit, Event, Table
+from nirhist.model import Commit, Event, Table, Unreadable
 from nirhist.store.reading import Store, files_key
 
 _encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
@@ -36,12 +36,13 @@ class Writer:
         parents: Sequence[int],
         files: Mapping[str, str],
         version: str | None,
-        problem: str | None,
+        unreadable: Sequence[Unreadable],
         boundary: bool,
     ) -> int:
         revision: int = next(self._ids["revisions"])
         described = commit.id, commit.subject, commit.author, commit.date, commit.merge_request, commit.release
-        row = revision, *described, version, files_key(files), problem, boundary, commit.landed
+        in_words, listed = ("\n".join(map(str, unreadable)), _encode(unreadable)) if unreadable else (None, None)
+        row = revision, *described, version, files_key(files), in_words, boundary, commit.landed, listed
         self._rows["revisions"].append(row)
         self._rows["parents"] += [(revision, position, parent) for position, parent in enumerate(parents)]
         return revision

@@ -1,8 +1,20 @@
--- Format 2: `landed` is the committer's date, and `date` stays the author's.
+-- Format 2.
+
+-- `landed` is the committer's date, and `date` stays the author's.
 -- Format 1 did not record it, so its rows have the author's date until they are mined again.
 
 ALTER TABLE revisions ADD COLUMN landed TEXT NOT NULL DEFAULT '';
 UPDATE revisions SET landed = date;
+
+-- JSON list of [path, message, names]: the files that cannot be read here, or with names, the declarations.
+-- `problem` has the same in words.
+ALTER TABLE revisions ADD COLUMN unreadable TEXT;
+UPDATE revisions SET unreadable = json_array(
+    json_array(substr(problem, 1, instr(problem, ': ') - 1), substr(problem, instr(problem, ': ') + 2), NULL),
+    -- Format 1 kept nothing of such a revision, so the other table is unknown too.
+    json_array('src/compiler/nir/nir_intrinsics.py', problem, NULL),
+    json_array('src/compiler/nir/nir_opcodes.py', problem, NULL)
+) WHERE problem IS NOT NULL;
 
 ALTER TABLE use_commits ADD COLUMN landed TEXT NOT NULL DEFAULT '';
 UPDATE use_commits SET landed = date;
