@@ -128,6 +128,10 @@ class Commit(NamedTuple):
     """The committer's date."""
 
 
+def release_order(release: str) -> list[int]:
+    return [int(number) for number in release.split(".")]
+
+
 class Witness(NamedTuple):
     """The outcome of a search for an input on which a changed folding expression gives another result."""
 

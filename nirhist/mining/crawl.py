@@ -10,12 +10,12 @@ from nirhist.config import Config
 from nirhist.git.repository import Repository
 from nirhist.git.walk import nearest_node
 from nirhist.mining.releases import assign_releases, branch_evidence
-from nirhist.mining.validity import MINER_VERSION, corrections_of, is_from_another_miner, is_outdated
 from nirhist.model import Progress, as_text
 from nirhist.store.graph import Graph
 from nirhist.store.reading import Store
 from nirhist.store.tables import table_at
 from nirhist.store.uses import UseIndex
+from nirhist.store.validity import MINER_VERSION, corrections_of, is_from_another_miner, is_outdated
 from nirhist.store.writing import Writer
 
 

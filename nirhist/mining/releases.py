@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from nirhist.model import release_order
 from nirhist.store.graph import Graph
 
 _LAST_MINOR_OF_A_YEAR = 3
@@ -35,10 +36,6 @@ class Version(NamedTuple):
     def upcoming(self) -> str:
         """The release that a commit made at this version is heading for."""
         return self.release if self.suffix else self._replace(patch=self.patch + 1).release
-
-
-def release_order(release: str) -> list[int]:
-    return [int(number) for number in release.split(".")]
 
 
 def branch_evidence(release: str, refs: Mapping[str, str]) -> str | None:

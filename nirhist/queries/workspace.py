@@ -13,7 +13,6 @@ from nirhist.errors import DatabaseError, GitError, NoRepositoryError, NotFoundE
 from nirhist.git.repository import Repository
 from nirhist.git.walk import nearest_node
 from nirhist.kinds import KINDS
-from nirhist.mining.validity import is_outdated
 from nirhist.model import Progress, Table, Unreadable
 from nirhist.queries.revisions import resolve
 from nirhist.store.database import Database
@@ -21,6 +20,7 @@ from nirhist.store.graph import Graph
 from nirhist.store.location import default_database
 from nirhist.store.reading import Revision, Store
 from nirhist.store.tables import table_at
+from nirhist.store.validity import is_outdated
 
 _MAIN_LINES = ("refs/remotes/upstream/main", "refs/remotes/origin/main", "refs/heads/main")
 # The second round finds everything stored, unless another process dropped some of it meanwhile.

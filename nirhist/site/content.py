@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from nirhist.mining.releases import release_order
-from nirhist.model import Commit, Event, Key
+from nirhist.model import Commit, Event, Key, release_order
 from nirhist.queries.lifetimes import Lifetime, NameHistory
 from nirhist.queries.log import consequences
 from nirhist.queries.pages import Locator, Page, page
