@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import wraps
+from functools import partial, wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from nirhist.errors import one_of
 from nirhist.kinds import FIELDS, KINDS
 from nirhist.kinds.intrinsic import DIVERGENCE_CLASSES
+from nirhist.mining.crawler import Crawler
 from nirhist.model import EVENT_TYPES, Event, Progress
+from nirhist.queries.lifetimes import NameHistory
 from nirhist.queries.tables import Snapshot, TableFilter
 from nirhist.queries.workspace import Workspace
 
@@ -84,7 +86,8 @@ class History:
         progress: Progress = _silent,
     ) -> None:
         repo, db, config = (os.fspath(path) if path else None for path in (repo, db, config))
-        self._workspace = Workspace(repo, db, config, progress)
+        self._workspace, self._progress = Workspace(repo, db, config), progress
+        self._crawler = Crawler(self._workspace, progress)
 
     @classmethod
     def clone(
@@ -119,14 +122,16 @@ class History:
         """Mines these revisions, or HEAD."""
         from nirhist.queries.status import status
 
-        return status(self._workspace, self._workspace.crawl(revisions or ["HEAD"]))
+        return status(self._workspace, self._crawler.crawl(*revisions or ["HEAD"]))
 
     @_reads_one_state
     def verify(self) -> Verification:
         """Holds replay against direct evaluation at every crawled revision."""
         from nirhist.queries.verify import verify
 
-        return verify(self._workspace)
+        if self._workspace.has_head() or not self._workspace.store.tips():
+            self._crawler.crawl("HEAD")  # it also drops the branches that are gone
+        return verify(self._workspace, self._progress)
 
     @_reads_one_state
     def names(self) -> list[str]:
@@ -148,7 +153,7 @@ class History:
         """The entries at a revision that pass every filter given, by name."""
         divergence = divergence and one_of(divergence, DIVERGENCE_CLASSES, "divergence class")
         wanted = TableFilter(_many(names), _kind(kind), _many(indices), _many(flags), divergence, vendor)
-        point = self._workspace.locate(at)
+        (point,) = self._crawler.locate(at)
         return Snapshot(point.commit, wanted.apply(self._workspace.table(point)))
 
     @_reads_one_state
@@ -157,7 +162,7 @@ class History:
         from nirhist.eval.evaluation import evaluability
         from nirhist.queries.pages import show
 
-        pages = show(self._workspace, name, at, _kind(kind))
+        pages = show(self._crawler.seen_from(at), name, _kind(kind))
         return [page if page.gone else page._replace(evaluation=evaluability(page.entry)) for page in pages]
 
     @_reads_one_state
@@ -173,25 +178,28 @@ class History:
         limit: int | None = None,
     ) -> Log:
         """Events, newest first: all of them, or those of one entry through its renames."""
-        from nirhist.queries.log import LogFilter, log
+        from nirhist.queries.log import LogFilter, log, split_range
 
         types = [one_of(type_, EVENT_TYPES, "event type") for type_ in _many(types)]
         fields = [one_of(field, FIELDS, "field") for field in _many(fields)]
-        return log(self._workspace, name, at, LogFilter(_kind(kind), types, fields, range, limit))
+        wanted = LogFilter(_kind(kind), types, fields, limit)
+        ends = split_range(range) if range else ()
+        points = self._crawler.locate(*ends, *self._crawler.in_view(at or (ends[1] if ends else "HEAD")))
+        return log(NameHistory(self._workspace, *points[len(ends) :]), name, points[: len(ends)], wanted)
 
     @_reads_one_state
     def blame(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> list[Blame]:
         """The commit that last set each field."""
         from nirhist.queries.blame import blame
 
-        return blame(self._workspace, name, at, _kind(kind))
+        return blame(self._crawler.seen_from(at), name, _kind(kind))
 
     @_reads_one_state
     def diff(self, start: str, end: str = "HEAD", *, witnesses: bool = False) -> Diff:
         """The net events that turn the table at `start` into the one at `end`."""
         from nirhist.queries.diff import diff
 
-        found = diff(self._workspace, *self._workspace.locate_all(start, end))
+        found = diff(self._workspace, *self._crawler.locate(start, end))
         return found._replace(events=_with_witnesses(found.events)) if witnesses else found
 
     def _snapshots(self, witnesses: bool) -> Snapshots:
@@ -206,7 +214,10 @@ class History:
         """What the rules find in the change from `base` to `head`, which defaults to the work tree."""
         from nirhist.check.gate import check
 
-        return check(self._snapshots(witnesses), base, head, staged)
+        self._crawler.learn_releases(base, head)
+        return check(
+            self._snapshots(witnesses), partial(self._crawler.seen_from, with_future=False), base, head, staged
+        )
 
     @_reads_one_state
     def patch(
@@ -215,6 +226,7 @@ class History:
         """What each patch in these files, folders or binary streams does. `check` runs the rules too."""
         from nirhist.patches.effects import patch
 
+        self._crawler.learn_releases(base)
         return patch(self._snapshots(witnesses), files, base, check)
 
     @_reads_one_state
@@ -222,21 +234,26 @@ class History:
         """The places that have a case for an entry, build it, or set its lowering option."""
         from nirhist.queries.uses import uses
 
-        return uses(self._workspace, name, at, _kind(kind))
+        return uses(self._crawler.seen_from(at), name, _kind(kind))
 
     @_reads_one_state
     def use_history(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> UseHistory:
         """When each component gained or lost such a use. The first call indexes all names."""
-        from nirhist.queries.uses import use_history
+        from nirhist.queries.uses import indexed_keys, use_history
 
-        return use_history(self._workspace, name, at, _kind(kind))
+        history = self._crawler.seen_from(at)
+        return use_history(history, indexed_keys(history, name, _kind(kind)), self._crawler.index_uses(history))
 
     @_reads_one_state
     def port(self, onto: str, commits: str | None = None, *, whole_tree: bool = False) -> Port:
         """What breaks when the range `commits`, or HEAD's own commits, move to `onto`."""
-        from nirhist.port.porting import port
+        from nirhist.port.porting import ends, port
+        from nirhist.queries.log import split_range
 
-        return port(self._workspace, commits, onto, whole_tree)
+        self._crawler.learn_releases(onto, *split_range(commits) if commits else ())
+        start, end = ends(self._workspace, commits, onto, whole_tree)
+        base, target = self._crawler.locate(end if whole_tree else start, onto)
+        return port(self._workspace, start, end, base, target, whole_tree)
 
     def edits_as_patch(self, port: Port) -> bytes:
         """The mechanical edits of a port, for `git apply`."""
@@ -268,11 +285,11 @@ class History:
         settings = ({str(key): str(value) for key, value in given.items()} for given in (indices, memory))
         texts = [",".join(map(str, given)) if isinstance(given, list | tuple) else str(given) for given in arguments]
         request = Request(texts, bits, *settings)
-        return evaluate(*only_entry(self._workspace, name, at, _kind(kind)), request)
+        return evaluate(*only_entry(self._crawler.seen_from(at), name, _kind(kind)), request)
 
     @_reads_one_state
     def site(self, folder: Path, at: str = "HEAD", *, commit_url: str | None = None) -> Site:
         """Writes a static site. A commit's link is `commit_url` and its id."""
         from nirhist.site.building import site
 
-        return site(self._workspace, os.fspath(folder), at, commit_url)
+        return site(self._crawler.seen_from(at, with_future=False), os.fspath(folder), commit_url, self._progress)

@@ -15,6 +15,10 @@ class NoRepositoryError(GitError):
     """The folder is not inside a git repository."""
 
 
+class FetchError(GitError):
+    """A partial clone lacks files, and its remote did not supply them."""
+
+
 class DatabaseError(NirhistError):
     """The database is damaged, foreign, locked or from a newer release."""
 

@@ -7,10 +7,8 @@ from typing import NamedTuple
 
 from nirhist.errors import NotFoundError
 from nirhist.git.fetching import deepen, fetched, fetched_ref, fork_point, is_commit_id, parents_of
-from nirhist.git.repository import Repository
+from nirhist.git.repository import MAIN_BRANCHES, Repository
 from nirhist.queries.workspace import Workspace
-
-_MAIN_LINES = ("upstream/HEAD", "upstream/main", "origin/HEAD", "origin/main", "origin/master", "main", "master")
 
 
 class Base(NamedTuple):
@@ -61,7 +59,7 @@ def local_base(repository: Repository, head: str) -> Base:
     if targets and (fork := fork_point(repository, head, *targets.values())):
         nearest = next(name for name, tip in targets.items() if repository.merge_base(tip, fork) == fork)
         return Base(fork, f"where the branch leaves {nearest}")
-    if branch in _MAIN_LINES and head == repository.resolve("HEAD"):
+    if branch in MAIN_BRANCHES and head == repository.resolve("HEAD"):
         return Base(head, f"HEAD, since {branch} has no upstream")
     if repository.shallow_commits():
         raise NotFoundError(
@@ -73,12 +71,12 @@ def local_base(repository: Repository, head: str) -> Base:
 
 def _targets(repository: Repository, branch: str) -> dict[str, str]:
     """The branches that this one may be meant for, with their commits."""
-    names = list(_MAIN_LINES)
+    names = list(MAIN_BRANCHES)
     upstream = repository.ask("rev-parse", "--abbrev-ref", "@{upstream}")
-    is_long_lived = branch in _MAIN_LINES or is_stable_branch(branch)
+    is_long_lived = branch in MAIN_BRANCHES or is_stable_branch(branch)
     if upstream and (is_long_lived or not upstream.endswith(f"/{branch}")):
         names.insert(0, upstream)
-    refs = {re.sub(r"refs/\w+/", "", name): commit for name, commit in repository.refs().items()}
+    refs = repository.branches()
     targets = {name: refs[name] for name in names if name in refs and name != branch}
     if not targets and repository.shallow_commits():  # such a clone has one branch only
         tip = fetched_ref(repository, "refs/heads/main", "refs/heads/master")

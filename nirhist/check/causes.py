@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from nirhist import wording
-from nirhist.errors import NirhistError
+from nirhist.errors import DatabaseError, FetchError, NotFoundError, UnreadableError
 from nirhist.model import Event, Key
 from nirhist.queries.diff import diff
 from nirhist.queries.lifetimes import NameHistory
-from nirhist.queries.workspace import Point, Workspace
+from nirhist.queries.workspace import Point
+
+Past = Callable[[str], NameHistory | None]
+"""Gives the history that leads to a commit. It is asked only once a message needs it."""
+
+# History only improves messages, so a check goes on with an unusable cache, offline, or with no table in its past.
+_NO_HISTORY = (DatabaseError, FetchError, NotFoundError, UnreadableError)
 
 
 class Causes:
-    def __init__(self, workspace: Workspace, events: Sequence[Event], at: str, may_crawl: bool = True) -> None:
+    def __init__(self, past: Past, events: Sequence[Event], at: str) -> None:
         """`at` is the commit whose past is consulted."""
-        self._workspace, self._at, self._may_crawl = workspace, at, may_crawl
+        self._past, self._at = past, at
         self.events = events
         self.departures = {
             (event.kind, name): event
@@ -33,26 +39,25 @@ class Causes:
 
     @cached_property
     def _history(self) -> NameHistory | None:
-        """History only improves messages, so the lack of it is no failure."""
-        with suppress(NirhistError):
-            if self._may_crawl or self._workspace.stored_revision(self._at):
-                return NameHistory(self._workspace, self._at, with_future=False)
+        with suppress(*_NO_HISTORY):
+            return self._past(self._at)
         return None
 
     def earlier_fate(self, key: Key) -> Event | None:
         """The net event for a name that went before the change began."""
         if key not in self._earlier:
             self._earlier[key] = None
-            with suppress(NirhistError):
+            with suppress(*_NO_HISTORY):
                 self._earlier[key] = self._look_back(key)
         return self._earlier[key]
 
     def _look_back(self, key: Key) -> Event | None:
-        history, workspace = self._history, self._workspace
+        history = self._history
         death = history and history.current(key).death(history.past)
         if not history or not death:
             return None
         if death.revision not in self._since:
+            workspace = history.workspace
             (parent,) = workspace.store.revisions(workspace.graph.parents[death.revision][:1])
             self._since[death.revision] = diff(workspace, Point(parent.commit.id, parent), history.point).events
         return next((e for e in self._since[death.revision] if e.kind == key[0] and key[1] in e.old), death.event)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from nirhist.check.causes import Causes
+from nirhist.check.causes import Causes, Past
 from nirhist.check.ends import find_ends
 from nirhist.check.events import net_events
 from nirhist.check.findings import Finding, Report, judged
@@ -15,22 +15,24 @@ from nirhist.git.trees import Tree
 from nirhist.queries.snapshots import Snapshots
 
 
-def check(snapshots: Snapshots, base_spec: str | None, head_spec: str | None, staged: bool) -> Report:
+def check(snapshots: Snapshots, past: Past, base_spec: str | None, head_spec: str | None, staged: bool) -> Report:
     base, head, config, why, merged = find_ends(snapshots.workspace, base_spec, head_spec, staged, os.environ)
     notes = [f"The base is {why}."] if why else []
     with snapshots:
-        found = _introduced(snapshots, base, head, config)
+        found = _introduced(snapshots, past, base, head, config)
         if merged:
             sides = [(base, found)]
             for commit in merged:
                 parent = Tree(base.repository, commit)
-                sides.append((parent, _introduced(snapshots, parent, Tree.staged(base.repository, commit), config)))
+                sides.append(
+                    (parent, _introduced(snapshots, past, parent, Tree.staged(base.repository, commit), config))
+                )
             found = brought_about(head, sides)
             notes.append("This is a merge, so what either side did by itself is left out.")
         findings, accepted = judged(found, config, warn_unused=not merged)
     return Report(base.commit, head.label, findings, accepted, notes)
 
 
-def _introduced(snapshots: Snapshots, base: Tree, head: Tree, config: Config) -> list[Finding]:
-    causes = Causes(snapshots.workspace, net_events(snapshots, base, head, config), base.commit)
+def _introduced(snapshots: Snapshots, past: Past, base: Tree, head: Tree, config: Config) -> list[Finding]:
+    causes = Causes(past, net_events(snapshots, base, head, config), base.commit)
     return review(snapshots, base, head, causes, config)

@@ -9,9 +9,12 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import IO, Any
 
-from nirhist.errors import GitError, InputError, NoRepositoryError
+from nirhist.errors import FetchError, GitError, InputError, NoRepositoryError
 from nirhist.git.objects import Object, ObjectReader
 from nirhist.model import as_text
+
+MAIN_BRANCHES = ("upstream/main", "upstream/HEAD", "origin/main", "origin/HEAD", "origin/master", "main", "master")
+"""What a clone may call Mesa's main line, the likeliest first."""
 
 _SETTINGS = (
     "core.quotePath=false",
@@ -178,6 +181,10 @@ class Repository:
         listing = self.run("for-each-ref", "--format=%(refname) %(objectname) %(*objectname)")
         return {words[0]: words[-1] for words in map(str.split, as_text(listing).splitlines())}
 
+    def branches(self) -> dict[str, str]:
+        """Every ref by its short name, so tags too."""
+        return {name.split("/", 2)[-1]: commit for name, commit in self.refs().items()}
+
     def files(self, tree: str, paths: Iterable[str]) -> dict[str, str]:
         """The blob id of each of `paths` that exists in a commit or tree."""
         listing = as_text(self.run("ls-tree", "-r", "-z", "--full-tree", tree, "--", *paths))
@@ -242,7 +249,7 @@ class Repository:
             options = ("-c", "fetch.negotiationAlgorithm=noop", *fetch, "--filter=blob:none")
             done = self.attempt(*options, "--", self.promisor, stdin=as_lines(sorted(missing)))
             if done.returncode:
-                raise GitError(
+                raise FetchError(
                     f"this partial clone lacks {len(missing)} files, and fetching them from "
                     f"{self.promisor} failed: {complaint(done.stderr)}"
                 )

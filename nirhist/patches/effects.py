@@ -20,6 +20,7 @@ from nirhist.patches.base import bases
 from nirhist.patches.model import Patch
 from nirhist.patches.partial import PartialEvent, partial_events, table_diffs
 from nirhist.patches.reading import Input, read_patches
+from nirhist.queries.lifetimes import stored_past
 from nirhist.queries.snapshots import Snapshots
 from nirhist.queries.workspace import Workspace
 from nirhist.scan.uses import Use, changed_uses
@@ -55,7 +56,7 @@ def patch(snapshots: Snapshots, inputs: Sequence[Input], base_spec: str | None, 
                 raise item.origin.error(str(error)) from None
             diff, corrections = partial(after.diff_since, before), config.corrections_for(item.commit)
             events = snapshots.annotate(snapshots.events(*tables, diff, item.message, corrections))
-            story = Causes(workspace, events, before.commit, may_crawl=False)
+            story = Causes(partial(stored_past, workspace), events, before.commit)
             raised = review(snapshots, before, after, story, config) if check else []
             findings, _ = judged(raised, config, warn_unused=False)
             uses = changed_uses(before, snapshots.table(before), after, snapshots.table(after))

@@ -10,6 +10,7 @@ from nirhist.git.trees import Tree
 from nirhist.git.walk import described
 from nirhist.model import Commit, Event, Key, as_text
 from nirhist.queries.diff import diff
+from nirhist.queries.lifetimes import NameHistory
 from nirhist.queries.workspace import Point, Workspace
 from nirhist.scan.codebase import Definition
 from nirhist.scan.source import SourceFile
@@ -17,7 +18,8 @@ from nirhist.scan.source import SourceFile
 
 class PortCauses(Causes):
     def __init__(self, workspace: Workspace, base: Point, onto: Point) -> None:
-        super().__init__(workspace, diff(workspace, base, onto).events, onto.commit)
+        super().__init__(lambda _: NameHistory(workspace, onto), diff(workspace, base, onto).events, onto.commit)
+        self._workspace = workspace
         ours, theirs = (workspace.graph.ancestors([point.revision.id]) for point in (base, onto))
         self._between = ours ^ theirs
         self._ends = base.commit, onto.commit

@@ -25,7 +25,7 @@ from nirhist.port.edits import Edit, edit_for
 from nirhist.proof.prover import Prover
 from nirhist.queries.log import split_range
 from nirhist.queries.snapshots import Snapshots
-from nirhist.queries.workspace import Workspace
+from nirhist.queries.workspace import Point, Workspace
 from nirhist.scan.codebase import Codebase, Definition, is_core
 from nirhist.scan.mentions import CALL, DEFINITION, NAME, Mention
 from nirhist.scan.source import SourceFile
@@ -46,12 +46,9 @@ class Port(NamedTuple):
     edits: list[Edit]
 
 
-def port(workspace: Workspace, span: str | None, onto_spec: str, whole_tree: bool) -> Port:
+def port(workspace: Workspace, start: str, end: str, base: Point, onto: Point, whole_tree: bool) -> Port:
+    """`base` has the table that the code was written for."""
     repository, config = workspace.repository, workspace.config
-    start, end = _ends(workspace, span, onto_spec)
-    if start == end and not whole_tree:
-        raise InputError(f"{span or f'{onto_spec}..HEAD'} holds no commits. Commit your work, or give a range A..B.")
-    base, onto = workspace.locate_all(end if whole_tree else start, onto_spec)
     causes = PortCauses(workspace, base, onto)
     with Snapshots(workspace) as snapshots:
         source = Codebase(tree := Tree(repository, end), snapshots.table(tree))
@@ -85,13 +82,15 @@ def port(workspace: Workspace, span: str | None, onto_spec: str, whole_tree: boo
     return Port(start, end, onto.commit, findings, accepted, edits)
 
 
-def _ends(workspace: Workspace, span: str | None, onto_spec: str) -> tuple[str, str]:
+def ends(workspace: Workspace, span: str | None, onto_spec: str, whole_tree: bool) -> tuple[str, str]:
     start, end = map(workspace.resolve, split_range(span) if span else (onto_spec, "HEAD"))
     fork = workspace.repository.merge_base(start, end)
     if fork is None:
         raise InputError(
             f"{start[:11]} and {end[:11]} share no history here. Give the commits as A..B, or deepen the clone."
         )
+    if fork == end and not whole_tree:
+        raise InputError(f"{span or f'{onto_spec}..HEAD'} holds no commits. Commit your work, or give a range A..B.")
     return fork, end
 
 

@@ -9,7 +9,6 @@ from nirhist.kinds import Entry
 from nirhist.model import Commit, changed_fields
 from nirhist.queries.lifetimes import Lifetime, NameHistory
 from nirhist.queries.pages import last_forms
-from nirhist.queries.workspace import Workspace
 
 
 class Blamed(NamedTuple):
@@ -25,10 +24,9 @@ class Blame(NamedTuple):
     fields: list[Blamed]
 
 
-def blame(workspace: Workspace, name: str, at: str, kind: str | None) -> list[Blame]:
-    history = NameHistory(workspace, at)
+def blame(history: NameHistory, name: str, kind: str | None) -> list[Blame]:
     answers = []
-    for lifetime, entry, _ in last_forms(history, workspace.table(history.point), name, kind):
+    for lifetime, entry, _ in last_forms(history, history.workspace.table(history.point), name, kind):
         values = entry._asdict()
         set_by: dict[str, Commit | None] = {}
         for before, after, commit in _steps_back(history, lifetime):

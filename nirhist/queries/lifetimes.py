@@ -12,7 +12,7 @@ from nirhist.kinds import KINDS, Entry
 from nirhist.kinds.spellings import keys_spelled
 from nirhist.model import CONTINUATIONS, Commit, Event, Key, signature
 from nirhist.queries.typed_names import as_name, as_number
-from nirhist.queries.workspace import Workspace
+from nirhist.queries.workspace import Point, Workspace
 from nirhist.store.reading import Recorded
 from nirhist.wording import dated
 
@@ -59,10 +59,8 @@ def _named(key: Key, entries: tuple[Entry, ...]) -> Entry | None:
 class NameHistory:
     """History as seen from one commit. If that leads to HEAD, what came after it is in view too."""
 
-    def __init__(self, workspace: Workspace, at: str, with_future: bool = True) -> None:
-        self._workspace, self._store = workspace, workspace.store
-        in_view = [at, "HEAD"] if with_future and at != "HEAD" and workspace.has_head() else [at]
-        self.point, *heads = workspace.locate_all(*in_view)
+    def __init__(self, workspace: Workspace, point: Point, *heads: Point) -> None:
+        self.workspace, self._store, self.point = workspace, workspace.store, point
         self.past = self.scope = workspace.graph.ancestors([self.point.revision.id])
         wider = workspace.graph.ancestors(head.revision.id for head in heads)
         if self.point.revision.id in wider:
@@ -84,7 +82,7 @@ class NameHistory:
             names = {name for of, name in self._store.known_names() if kind in (None, of)}
             bare = spelled[0][1] if spelled else typed
             other = next((f" It is an {of}." for of, _ in self._store.known_names([bare, bare.upper()])), "")
-            hint = (other or did_you_mean(bare, names) or " See `nirhist table`.") + self._workspace.depth_hint()
+            hint = (other or did_you_mean(bare, names) or " See `nirhist table`.") + self.workspace.depth_hint()
             raise NotFoundError(f"no {kind or 'intrinsic, index or opcode'} is called {typed}.{hint}")
         return sorted(found, key=lambda key: (list(KINDS).index(key[0]), key[1]))
 
@@ -93,7 +91,7 @@ class NameHistory:
         where = f"at {self.point.commit[:11]}"
         if (paths.first_present(KINDS[kind].files, self.point.revision.files) or "").endswith(".h"):
             raise NotFoundError(f"the numbers of {kind}s {where} are unknown, as a header defines them. Give a name.")
-        names = sorted(self._workspace.table(self.point).of(kind))
+        names = sorted(self.workspace.table(self.point).of(kind))
         if number >= len(names):
             raise NotFoundError(
                 f"no {kind} has the number {number} {where}: the last is {len(names) - 1}. "
@@ -176,3 +174,8 @@ class NameHistory:
                     seen.add(later)
                     todo.append(later)
         return sorted(living)
+
+
+def stored_past(workspace: Workspace, commit: str) -> NameHistory | None:
+    point = workspace.point(commit)
+    return point and NameHistory(workspace, point)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from nirhist.errors import InputError
 from nirhist.lineage.consequences import cause_of, causes_among
 from nirhist.model import Event
 from nirhist.queries.lifetimes import NameHistory, Namesake
-from nirhist.queries.workspace import Workspace
+from nirhist.queries.workspace import Point, Workspace
 from nirhist.store.reading import Recorded
 
 
@@ -24,7 +24,6 @@ class LogFilter(NamedTuple):
     kind: str | None = None
     types: Collection[str] = ()
     fields: Collection[str] = ()
-    range: str | None = None
     limit: int | None = None
 
 
@@ -35,9 +34,9 @@ def split_range(text: str) -> tuple[str, str]:
     return start or "HEAD", end or "HEAD"
 
 
-def log(workspace: Workspace, name: str | None, at: str | None, wanted: LogFilter) -> Log:
-    ends = workspace.locate_all(*split_range(wanted.range)) if wanted.range else []
-    history = NameHistory(workspace, at or (ends[1].commit if ends else "HEAD"))
+def log(history: NameHistory, name: str | None, ends: Sequence[Point], wanted: LogFilter) -> Log:
+    """`ends` are those of a range, if one is wanted."""
+    workspace = history.workspace
     scope = history.scope if name else history.past
     if ends:
         start, end = (workspace.graph.ancestors([point.revision.id]) for point in ends)

@@ -51,10 +51,9 @@ def last_forms(
     return found
 
 
-def only_entry(workspace: Workspace, name: str, at: str, kind: str | None) -> tuple[str, Entry]:
+def only_entry(history: NameHistory, name: str, kind: str | None) -> tuple[str, Entry]:
     """The commit, and the one operation that `name` means there."""
-    history = NameHistory(workspace, at)
-    forms = last_forms(history, workspace.table(history.point), name, kind)
+    forms = last_forms(history, history.workspace.table(history.point), name, kind)
     living = [entry for _, entry, death in forms if not death]
     living = [entry for entry in living if entry.kind != "index"] or living
     if len(living) > 1:
@@ -65,9 +64,8 @@ def only_entry(workspace: Workspace, name: str, at: str, kind: str | None) -> tu
     return history.point.commit, living[0]
 
 
-def show(workspace: Workspace, name: str, at: str, kind: str | None) -> list[Page]:
-    history = NameHistory(workspace, at)
-    table, locator = workspace.table(history.point), Locator(workspace, history.point)
+def show(history: NameHistory, name: str, kind: str | None) -> list[Page]:
+    table, locator = history.workspace.table(history.point), Locator(history.workspace, history.point)
     return [page(history, table, *found, locator) for found in last_forms(history, table, name, kind)]
 
 

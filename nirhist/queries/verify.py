@@ -10,7 +10,7 @@ from nirhist.errors import UnreadableError
 from nirhist.extract.reader import TableReader
 from nirhist.lineage.differ import difference
 from nirhist.lineage.replay import replay
-from nirhist.model import Event, Table
+from nirhist.model import Event, Progress, Table
 from nirhist.queries.status import Problem
 from nirhist.queries.workspace import Workspace
 from nirhist.store.reading import Revision
@@ -23,10 +23,8 @@ class Verification(NamedTuple):
     mismatches: list[Problem]
 
 
-def verify(workspace: Workspace) -> Verification:
+def verify(workspace: Workspace, progress: Progress) -> Verification:
     repository, store = workspace.repository, workspace.store
-    if workspace.has_head() or not store.tips():
-        workspace.crawl(["HEAD"])  # it also drops the branches that are gone
     revisions = store.revisions()
     events: dict[int, list[Event]] = defaultdict(list)
     for id_, event in store.events_in(revision.id for revision in revisions):
@@ -35,7 +33,7 @@ def verify(workspace: Workspace) -> Verification:
     mismatches = []
     with TableReader(repository.read, incremental=False) as reader:
         for count, revision in enumerate(revisions, 1):
-            workspace.progress(f"Verifying: {count:,} of {len(revisions):,} revisions")
+            progress(f"Verifying: {count:,} of {len(revisions):,} revisions")
             replayed = [table_at(store, revision.id)]
             parents = workspace.graph.parents.get(revision.id, [])
             if len(parents) == 1 and store.has_checkpoint(revision.id):  # or it would hide these events

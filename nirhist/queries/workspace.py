@@ -1,20 +1,20 @@
-"""A repository and its database: finding a commit's table in them, and crawling what is missing."""
+"""A repository and its database, for reading: the commit that a user means, and its stored table."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Sequence
+import re
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import NamedTuple
 
 from nirhist import paths
 from nirhist.config import Config, config_in, load_config
-from nirhist.errors import DatabaseError, GitError, NoRepositoryError, NotFoundError, UnreadableError
-from nirhist.git.repository import Repository
+from nirhist.errors import GitError, NoRepositoryError, NotFoundError, UnreadableError, did_you_mean
+from nirhist.git.repository import MAIN_BRANCHES, Repository
 from nirhist.git.walk import nearest_node
 from nirhist.kinds import KINDS
-from nirhist.model import Progress, Table, Unreadable
-from nirhist.queries.revisions import resolve
+from nirhist.model import Table, Unreadable
 from nirhist.store.database import Database
 from nirhist.store.graph import Graph
 from nirhist.store.location import default_database
@@ -22,9 +22,7 @@ from nirhist.store.reading import Revision, Store
 from nirhist.store.tables import table_at
 from nirhist.store.validity import is_outdated
 
-_MAIN_LINES = ("refs/remotes/upstream/main", "refs/remotes/origin/main", "refs/heads/main")
-# The second round finds everything stored, unless another process dropped some of it meanwhile.
-_MOST_ROUNDS = 5
+_RELEASE = re.compile(r"(?:mesa-)?(\d+\.\d+)(?:\.0|(\.\d+))?")
 
 
 class Point(NamedTuple):
@@ -38,9 +36,16 @@ class Point(NamedTuple):
             raise UnreadableError(f"the table at {self.commit[:11]} is unreadable: {problem}. Pick another revision.")
 
 
+def _release_in(spec: str) -> str | None:
+    found = _RELEASE.fullmatch(spec)
+    return found[1] + (found[2] or "") if found else None
+
+
 class Workspace:
-    def __init__(self, repo: str | None, db: str | None, config: str | None, progress: Progress) -> None:
-        self._repo, self._db, self.config_path, self.progress = repo, db, config, progress
+    """It cannot crawl. What is not stored yet is the business of `mining.crawler`."""
+
+    def __init__(self, repo: str | None, db: str | None, config: str | None) -> None:
+        self._repo, self.db_path, self.config_path = repo, db, config
         self._graph: tuple[object, Graph] | None = None
 
     @cached_property
@@ -48,13 +53,13 @@ class Workspace:
         try:
             return Repository.open(self._repo)
         except NoRepositoryError as error:
-            if self._db and not self._repo and not os.path.exists(self._db):
-                raise NoRepositoryError(f"there is no database at {self._db}, and {error}") from None
+            if self.db_path and not self._repo and not os.path.exists(self.db_path):
+                raise NoRepositoryError(f"there is no database at {self.db_path}, and {error}") from None
             raise
 
     @cached_property
     def store(self) -> Store:
-        return Store(Database(self._db or default_database(self.repository)))
+        return Store(Database(self.db_path or default_database(self.repository)))
 
     @cached_property
     def config(self) -> Config:
@@ -63,12 +68,12 @@ class Workspace:
     @cached_property
     def database_only(self) -> bool:
         """Whether a database was named, and no Mesa is around to keep it current."""
-        return bool(self._db) and not self.has_mesa() and bool(self.store.tips())
+        return bool(self.db_path) and not self.has_mesa() and bool(self.store.tips())
 
     def has_mesa(self) -> bool:
         """Whether a repository was named, or the one around the current folder has a table."""
         try:
-            return bool(self._repo) or self._has_table(self.repository.resolve("HEAD"))
+            return bool(self._repo) or self.has_table(self.repository.resolve("HEAD"))
         except GitError:
             return False
 
@@ -79,66 +84,70 @@ class Workspace:
             self._graph = state, Graph(self.store.parents())
         return self._graph[1]
 
-    def _has_table(self, commit: str | None) -> bool:
+    def has_table(self, commit: str | None) -> bool:
         return commit is not None and paths.has_table(self.repository.files(commit, paths.TABLE_FILES))
 
     def has_head(self) -> bool:
-        return self.database_only or self._has_table(self.repository.resolve("HEAD"))
-
-    def crawl(self, specs: Sequence[str]) -> int:
-        from nirhist.mining.crawl import crawl
-
-        tips = {}
-        for spec in specs:
-            commit = self.resolve(spec)
-            if not self._has_table(commit):
-                raise NotFoundError(
-                    f"{self.repository.folder} has no NIR table at {spec}. "
-                    "Name a Mesa clone with -C, or get one with `nirhist clone`."
-                )
-            name = self.repository.ref_name(spec) or commit
-            if spec == "HEAD" or name == "HEAD":
-                tips["HEAD"] = commit
-            # Every work tree moves the tip HEAD, so a detached one needs a tip of its own too.
-            tips[self.repository.head_name if name == "HEAD" else name] = commit
-        self._refuse_another_history()
-        return crawl(self.repository, self.store, self.config, self.main_line() | tips, self.progress)
+        return self.database_only or self.has_table(self.repository.resolve("HEAD"))
 
     def main_line(self) -> dict[str, str]:
         """Seen from a fork or a stable branch, only the main line tells where releases were cut."""
-        for name in _MAIN_LINES:
-            if (commit := self.repository.resolve(name)) and self._has_table(commit):
-                return {name: commit}
+        branches = {} if self.database_only else self.repository.branches()
+        for name in MAIN_BRANCHES:
+            if self.has_table(branches.get(name)):
+                return {self.repository.ref_name(name) or name: branches[name]}
         return {}
 
-    def _refuse_another_history(self) -> None:
-        """A crawl would take it for a rewritten branch, and drop it."""
-        stored = list(self.store.revision_ids()) if self._db else []
-        if stored and not self.repository.has_any_commit(stored):
-            raise DatabaseError(
-                f"{self._db} holds the history of another repository. It was left as it is. Name another with --db."
-            )
-
     def resolve(self, spec: str) -> str:
-        return resolve(self, spec)
+        """The commit of a git revision, of a release, or of a name in a database that stands alone."""
+        if commit := self._named_commit(spec):
+            return commit
+        if release := _release_in(spec):
+            return self._release_commit(release)
+        if self.database_only:
+            hint = did_you_mean(spec, self.store.tips()) or " Name the repository with -C to reach any commit."
+            raise NotFoundError(f"{spec} is not in the database.{hint}")
+        if spec == "HEAD":
+            raise NotFoundError(f"{self.repository.folder} has no commits. Name a Mesa clone with -C.")
+        hint = did_you_mean(spec, self.repository.branches()) or self.depth_hint()
+        raise NotFoundError(f"unknown revision {spec}.{hint or ' Check the spelling, or run `git fetch`.'}")
+
+    def untagged_release(self, spec: str) -> str | None:
+        release = _release_in(spec)
+        return release if release and not self._named_commit(spec) else None
+
+    def _named_commit(self, spec: str) -> str | None:
+        if self.database_only:
+            return self.store.commit_called(spec)
+        release = _release_in(spec)
+        tags = [f"refs/tags/mesa-{release}.0", f"refs/tags/mesa-{release}"] if release else []
+        return next(filter(None, map(self.repository.resolve, [spec, *tags])), None)
+
+    def release_cuts(self) -> dict[str, str]:
+        return self.store.setting("release_cuts") or {}
+
+    def _release_commit(self, release: str) -> str:
+        cuts = self.release_cuts()
+        if release in cuts:
+            return cuts[release]
+        for commit in (self.resolve("HEAD"), *self.main_line().values()):
+            revision = self.stored_revision(commit)
+            if revision and revision.commit.release == release:
+                return commit
+        listed = ", ".join(name for name in cuts if name.count(".") == 1) or "none"
+        raise NotFoundError(f"{release} is no release in this history. It has: {listed}.{self.depth_hint()}")
 
     def depth_hint(self) -> str:
         shallow = self.store.boundaries() if self.database_only else self.repository.shallow_commits()
-        return " This clone is shallow: try `git fetch --unshallow`." * bool(shallow)
+        return " This clone is shallow: try `git fetch --unshallow`." if shallow else ""
 
-    def locate(self, spec: str) -> Point:
+    def point(self, spec: str) -> Point | None:
+        """None if it has yet to be crawled."""
         commit = self.resolve(spec)
         revision = self.stored_revision(commit)
-        if revision is None:
-            # Later history decides which release a commit is in, so HEAD is crawled first.
-            with_head = spec != "HEAD" and not self.store.tips() and self.has_head()
-            self.crawl(["HEAD", spec] if with_head else [spec])
-            revision = self.stored_revision(commit)
-        if revision is None:
-            raise NotFoundError(f"{spec} moved while it was being crawled. Try again.")
-        if not paths.has_table(revision.files):
+        if revision and not paths.has_table(revision.files):
             raise NotFoundError(f"there is no NIR table at {spec}. Pick another revision.")
-        return Point(commit, revision)
+        return revision and Point(commit, revision)
 
     def stored_revision(self, commit: str) -> Revision | None:
         if self.database_only:
@@ -150,29 +159,21 @@ class Workspace:
             return self.store.revision_of(node)
         return revision
 
-    def locate_all(self, *specs: str) -> list[Point]:
-        """Crawling for a later one can renumber revisions or releases, so then all are found again."""
-        for _ in range(_MOST_ROUNDS):
-            state = self.store.database.state
-            points = [self.locate(spec) for spec in specs]
-            if state == self.store.database.state:
-                return points
-        raise DatabaseError(f"{self.store.database.path} keeps changing. Try again, or name another with --db.")
-
     def table(self, point: Point, kinds: Collection[str] = KINDS) -> Table:
         point.require_readable(lambda problem: any(map(problem.spoils, kinds)))
         return table_at(self.store, point.revision.id, kinds)
 
     def gaps(self, revisions: set[int]) -> list[str]:
         """What the events of these revisions cannot tell."""
-        shallow = [
+        notes = [
             f"History before {r.commit.id[:11]} is unknown: the clone is shallow. `git fetch --unshallow` gets it."
             for r in self.store.boundaries()
             if r.id in revisions
         ]
-        unreadable = [r.commit.id[:11] for r in self.store.unreadable() if r.id in revisions]
-        listed = ", ".join(unreadable[:5]) + ", ..." * (len(unreadable) > 5)
-        return shallow + [f"Unreadable at {listed}: the next readable commit has those changes."] * bool(listed)
+        if unreadable := [r.commit.id[:11] for r in self.store.unreadable() if r.id in revisions]:
+            listed = ", ".join(unreadable if len(unreadable) <= 5 else [*unreadable[:5], "..."])
+            notes.append(f"Unreadable at {listed}: the next readable commit has those changes.")
+        return notes
 
     def release(self) -> None:
         if "store" in self.__dict__:

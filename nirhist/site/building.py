@@ -13,8 +13,8 @@ import jinja2
 from nirhist import wording
 from nirhist.errors import InputError
 from nirhist.kinds import KINDS
-from nirhist.model import Event
-from nirhist.queries.workspace import Workspace
+from nirhist.model import Event, Progress
+from nirhist.queries.lifetimes import NameHistory
 from nirhist.render.events import tally
 from nirhist.render.grouping import grouped_events
 from nirhist.render.pages import facts
@@ -34,15 +34,15 @@ class Site(NamedTuple):
     notes: list[str]
 
 
-def site(workspace: Workspace, folder: str, at: str, commit_url: str | None) -> Site:
+def site(history: NameHistory, folder: str, commit_url: str | None, progress: Progress) -> Site:
     if commit_url and not commit_url.startswith(("https://", "http://")):
         raise InputError(f"{commit_url} is no web address. Give what comes before a commit's id in its link.")
-    content = Content(workspace, at)
+    content = Content(history)
     commit_url = commit_url or (content.project and f"{content.project}/commit/")
     written = {}
     for path, text in _pages(content, commit_url):
         written[path] = for_terminal(text).encode()  # control characters could disguise text here too
-        workspace.progress(f"Making the site: {len(written):,} pages")
+        progress(f"Making the site: {len(written):,} pages")
     written |= {asset.name: asset.read_bytes() for asset in files("nirhist.site").joinpath("static").iterdir()}
     write_folder(folder, written)
     return Site(folder, content.commit, len(written), sum(map(len, written.values())), content.notes)

@@ -11,7 +11,6 @@ from nirhist.model import Commit, Event, Key, release_order
 from nirhist.queries.lifetimes import Lifetime, NameHistory
 from nirhist.queries.log import consequences
 from nirhist.queries.pages import Locator, Page, page
-from nirhist.queries.workspace import Workspace
 from nirhist.site.family import Axis, Family, family
 from nirhist.site.growth import Growth, by_vendor, growth
 from nirhist.store.reading import Recorded
@@ -45,8 +44,9 @@ class Release(NamedTuple):
 
 
 class Content:
-    def __init__(self, workspace: Workspace, at: str) -> None:
-        self._workspace, self._history = workspace, NameHistory(workspace, at, with_future=False)
+    def __init__(self, history: NameHistory) -> None:
+        workspace = history.workspace
+        self._workspace, self._history = workspace, history
         self._locator = Locator(workspace, self._history.point)
         self.commit, self.table = self._history.point.commit, workspace.table(self._history.point)
         self.notes = workspace.gaps(self._history.past)

@@ -79,9 +79,17 @@ class Store:
         """
         return [row[0] for row in self._query(sql, [files_key({path: blob_prefix})[1:-2]])]
 
-    def commits_starting(self, prefix: str) -> list[str]:
+    def commit_called(self, name: str) -> str | None:
+        """A tip by the name that git would take for it, or a commit by the start of its id."""
+        tips = self.tips()
+        for prefix in ("", "refs/heads/", "refs/tags/", "refs/remotes/"):
+            if prefix + name in tips:
+                return tips[prefix + name][0]
+        if name == "HEAD":
+            return [*tips.values()][-1][0]
         both = "SELECT commit_id FROM revisions UNION SELECT commit_id FROM tips"
-        return [row[0] for row in self._query(f"SELECT * FROM ({both}) WHERE commit_id GLOB ?", [prefix + "*"])]
+        rows = self._query(f"SELECT * FROM ({both}) WHERE instr(commit_id, ?) = 1", [name])
+        return str(rows[0][0]) if len(rows) == 1 and len(name) >= 4 else None
 
     def revision_ids(self) -> dict[str, int]:
         return dict(self._query("SELECT commit_id, id FROM revisions"))

@@ -1,0 +1,104 @@
+"""Making sure that the database has what a question needs, before anything reads it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from nirhist import paths
+from nirhist.errors import DatabaseError, NotFoundError
+from nirhist.model import Progress
+from nirhist.queries.lifetimes import NameHistory
+from nirhist.queries.workspace import Point, Workspace
+
+# The second round finds everything stored, unless another process dropped some of it meanwhile.
+_MOST_ROUNDS = 5
+
+
+class Crawler:
+    """The only way to a crawl. Queries get the workspace, which just reads."""
+
+    def __init__(self, workspace: Workspace, progress: Progress) -> None:
+        self._workspace, self._progress = workspace, progress
+
+    def crawl(self, *specs: str) -> int:
+        """Gives the number of revisions that were new."""
+        self.learn_releases(*specs)
+        return self._mine(specs)
+
+    def locate(self, *specs: str) -> list[Point]:
+        self.learn_releases(*specs)
+        return self._cover(specs)
+
+    def seen_from(self, at: str, *, with_future: bool = True) -> NameHistory:
+        return NameHistory(self._workspace, *self.locate(*self.in_view(at) if with_future else [at]))
+
+    def in_view(self, at: str) -> list[str]:
+        """HEAD tells what became of a name later."""
+        return [at, "HEAD"] if at != "HEAD" and self._workspace.has_head() else [at]
+
+    def learn_releases(self, *specs: str | None) -> None:
+        """Only history tells the commit of a release that has no tag."""
+        workspace = self._workspace
+        if wanted := {release for spec in specs if spec and (release := workspace.untagged_release(spec))}:
+            self._cover(["HEAD"])
+            if wanted - workspace.release_cuts().keys():
+                self._cover(["HEAD", *workspace.main_line()])
+
+    def _cover(self, specs: Sequence[str]) -> list[Point]:
+        """A crawl can renumber revisions and releases, so all are found again after one."""
+        workspace = self._workspace
+        for _ in range(_MOST_ROUNDS):
+            points = [workspace.point(spec) for spec in specs]
+            missing = [spec for spec, point in zip(specs, points, strict=True) if point is None]
+            if not missing:
+                return [point for point in points if point]
+            # Later history decides which release a commit is in, so HEAD is crawled first.
+            if "HEAD" not in missing and not workspace.store.tips() and workspace.has_head():
+                missing.insert(0, "HEAD")
+            self._mine(missing)
+        raise DatabaseError(f"{workspace.store.database.path} keeps changing. Try again, or name another with --db.")
+
+    def _mine(self, specs: Sequence[str]) -> int:
+        from nirhist.mining.crawl import crawl
+
+        workspace, repository = self._workspace, self._workspace.repository
+        tips = {}
+        for spec in specs:
+            commit = workspace.resolve(spec)
+            if not workspace.has_table(commit):
+                raise NotFoundError(
+                    f"{repository.folder} has no NIR table at {spec}. "
+                    "Name a Mesa clone with -C, or get one with `nirhist clone`."
+                )
+            name = repository.ref_name(spec) or commit
+            if spec == "HEAD" or name == "HEAD":
+                tips["HEAD"] = commit
+            # Every work tree moves the tip HEAD, so a detached one needs a tip of its own too.
+            tips[repository.head_name if name == "HEAD" else name] = commit
+        self._refuse_another_history()
+        return crawl(repository, workspace.store, workspace.config, workspace.main_line() | tips, self._progress)
+
+    def _refuse_another_history(self) -> None:
+        """A crawl would take it for a rewritten branch, and drop it."""
+        workspace = self._workspace
+        stored = list(workspace.store.revision_ids()) if workspace.db_path else []
+        if stored and not workspace.repository.has_any_commit(stored):
+            raise DatabaseError(
+                f"{workspace.db_path} holds the history of another repository. "
+                "It was left as it is. Name another with --db."
+            )
+
+    def index_uses(self, history: NameHistory) -> set[str]:
+        """Extends the index of uses to a commit. Gives the later commits that it has too."""
+        from nirhist.scan.indexing import extend_index, first_parents
+        from nirhist.store.uses import UseIndex
+
+        repository, store, commit = self._workspace.repository, self._workspace.store, history.point.commit
+        root = next(r.commit.id for r in store.revisions(sorted(history.past)[:200]) if paths.has_table(r.files))
+        ends = UseIndex(store).ends()
+        if ends == (root, commit):
+            return set()
+        if ends and ends[0] == root and repository.resolve(ends[1]) and not first_parents(repository, commit, ends[1]):
+            return set(first_parents(repository, ends[1], commit))
+        extend_index(repository, store, root, commit, self._progress)
+        return set()
