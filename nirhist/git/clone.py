@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from nirhist.errors import GitError
-from nirhist.git.repository import complaint, require_free, run_git
+from nirhist.git.repository import complaint, gitpython, require_free
 from nirhist.model import Progress
 
 UPSTREAM = "https://gitlab.freedesktop.org/mesa/mesa.git"
@@ -16,7 +16,12 @@ def clone(url: str | None, folder: str | None, progress: Progress) -> str:
     folder = folder or os.path.basename(url.rstrip("/").removesuffix(".git").rstrip("/")) or "mesa"
     require_free(folder)
     progress(f"Cloning {url}")
-    done = run_git("clone", "--filter=blob:none", "--no-checkout", "--", url, folder)
-    if done.returncode:
-        raise GitError(f"cloning {url} failed: {complaint(done.stderr)}")
+    git = gitpython()
+    from git import exc
+
+    try:
+        git.clone("--", url, folder, filter="blob:none", no_checkout=True)
+    except exc.GitError as error:
+        said = getattr(error, "stderr", str(error)).strip().removeprefix("stderr: ").strip("'")
+        raise GitError(f"cloning {url} failed: {complaint(said.encode())}") from None
     return folder

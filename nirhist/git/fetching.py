@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from nirhist.errors import GitError, NotFoundError
-from nirhist.git.repository import Repository, as_lines, complaint
+from nirhist.git.repository import Repository, as_lines
 from nirhist.model import as_text
 
 # Most branches leave their target within the first. The last is git's own number for "all".
@@ -113,17 +113,16 @@ def _fetch(repository: Repository, commits: list[str], depth: int) -> None:
     is_shallow = bool(repository.shallow_commits())
     limit = [f"--depth={depth}"] if is_shallow else []
     remote = _remote(repository)
-    options = ["--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", *limit]
     try:
-        done = repository.attempt("fetch", *options, "--", remote, *commits)
+        reason = repository.fetch(remote, commits, *limit)
     finally:
         repository.close()  # its reader knows only the objects that there were
         if is_shallow:
             _drop_needless_edges(repository)
-    if done.returncode:
+    if reason:
         remedy = f"git fetch --unshallow {remote}" if is_shallow else f"git fetch {remote}"
         raise NotFoundError(
-            f"this clone lacks the history that tells the base, and fetching it failed: {complaint(done.stderr)}. "
+            f"this clone lacks the history that tells the base, and fetching it failed: {reason}. "
             f"Run `{remedy} {commits[0]}`, clone with full depth, or name another base with --base."
         )
 

@@ -43,6 +43,18 @@ _NEUTRAL_ENVIRONMENT = {
 _LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
 
+_NO_GIT = "git was not found. Install it, or add it to PATH."
+
+
+def gitpython(folder: str | None = None) -> Any:
+    """GitPython's command interface. Its `Repo` wants git 2.52, and has failed on SHA-256 and reftable clones."""
+    try:
+        from git import Git
+    except ImportError:  # it looks for git as it is imported
+        raise GitError(_NO_GIT) from None
+    return Git(folder)
+
+
 def run_git(
     *args: str, cwd: str | None = None, env: dict[str, str] | None = None, stdin: bytes = b""
 ) -> subprocess.CompletedProcess[bytes]:
@@ -50,7 +62,7 @@ def run_git(
     try:
         return subprocess.run(["git", *args], cwd=cwd, env=env, input=stdin, capture_output=True)
     except FileNotFoundError:
-        raise GitError("git was not found. Install it, or add it to PATH.") from None
+        raise GitError(_NO_GIT) from None
 
 
 def complaint(stderr: bytes) -> str:
@@ -133,13 +145,27 @@ class Repository:
         done = self.attempt(*args)
         return None if done.returncode else as_text(done.stdout).strip() or None
 
+    @cached_property
+    def _git(self) -> Any:
+        git = gitpython(self.folder)
+        git.update_environment(**self.environment)
+        return git
+
+    def _start(self, *args: str, stdin: IO[bytes] | int | None) -> Any:
+        """GitPython's handle, which stops the process once it is dropped."""
+        return self._git.execute(["git", *self._arguments(args)], istream=stdin, as_process=True)
+
+    def fetch(self, remote: str, objects: Iterable[str], *options: str, settings: Iterable[str] = ()) -> str | None:
+        """Gets objects, and moves no ref. Gives git's complaint if it fails."""
+        fetch = ("fetch", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--stdin", *options)
+        handle = self._start(*settings, *fetch, "--", remote, stdin=subprocess.PIPE)
+        _, said = handle.communicate(as_lines(objects))
+        return complaint(said) if handle.returncode else None
+
     @contextmanager
     def stream(self, *args: str, stdin: IO[bytes] | int | None = None) -> Iterator[subprocess.Popen[bytes]]:
         """A running git, for batches. Leaving early stops it; a failure of its own is raised."""
-        from git import Git
-
-        execute: Any = Git(self.folder).execute
-        handle = execute(["git", *self._arguments(args)], istream=stdin, as_process=True, env=self.environment)
+        handle = self._start(*args, stdin=stdin)
         process = handle.proc
         with process:
             try:
@@ -194,10 +220,7 @@ class Repository:
     @property
     def reader(self) -> ObjectReader:
         if self._reader is None:
-            command, pipe = ["git", *self._arguments(["cat-file", "--batch"])], subprocess.PIPE
-            env = {**os.environ, **self.environment}
-            process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=self.folder, env=env)
-            self._reader = ObjectReader(process)
+            self._reader = ObjectReader(self._start("cat-file", "--batch", stdin=subprocess.PIPE))
         return self._reader
 
     def find_object(self, name: str) -> Object | None:
@@ -245,13 +268,11 @@ class Repository:
             return
         wanted = set(blobs)
         if missing := wanted - self.present(wanted):
-            fetch = ("fetch", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--stdin")
-            options = ("-c", "fetch.negotiationAlgorithm=noop", *fetch, "--filter=blob:none")
-            done = self.attempt(*options, "--", self.promisor, stdin=as_lines(sorted(missing)))
-            if done.returncode:
+            unnegotiated = ("-c", "fetch.negotiationAlgorithm=noop")
+            if reason := self.fetch(self.promisor, sorted(missing), "--filter=blob:none", settings=unnegotiated):
                 raise FetchError(
                     f"this partial clone lacks {len(missing)} files, and fetching them from "
-                    f"{self.promisor} failed: {complaint(done.stderr)}"
+                    f"{self.promisor} failed: {reason}"
                 )
 
     def close(self) -> None:
