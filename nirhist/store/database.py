@@ -6,9 +6,12 @@ import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nirhist.errors import DatabaseError
+
+if TYPE_CHECKING:
+    import sqlite_utils
 
 FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"NIRh")
@@ -34,6 +37,11 @@ class Database:
             self._connection = sqlite3.connect(self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
             self._connection.execute("PRAGMA foreign_keys = ON")
         return self._connection
+
+    @property
+    def tables(self) -> sqlite_utils.Database:
+        """For use inside `writing`."""
+        return _tables(self.connection)
 
     @property
     def state(self) -> tuple[int, int, int] | None:
@@ -82,7 +90,7 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """One transaction. It takes the lock first, so a second writer waits its turn."""
+        """One transaction. Unlike `atomic` of sqlite-utils it takes the lock first, so a second writer waits."""
         self.release()  # two readers that both wait to write would block each other
         with self.explained():
             with suppress(OSError):  # opening the file will say so
@@ -134,15 +142,24 @@ class Database:
             self._connections_closed += 1
 
 
+def _tables(connection: sqlite3.Connection) -> sqlite_utils.Database:
+    import sqlite_utils  # it takes longer than a query may
+
+    return sqlite_utils.Database(connection, recursive_triggers=False, execute_plugins=False)
+
+
 def _migrate(connection: sqlite3.Connection, version: int) -> None:
+    """The version says what is pending: format 1 has no record of migrations, and a newer file must be refused."""
     if version == FORMAT_VERSION:
         return
     from importlib.resources import files
 
-    scripts = {path.name: path for path in files("nirhist.db.migrations").iterdir()}
-    for name in sorted(name for name in scripts if name.endswith(".sql"))[version:]:
-        # executescript would commit, and a migration must be all or nothing.
-        for statement in scripts[name].read_text().split(";\n"):
-            connection.execute(statement)
+    from sqlite_utils import Migrations
+
+    migrations = Migrations("nirhist")
+    scripts = {path.name: path for path in files("nirhist.db.migrations").iterdir() if path.name.endswith(".sql")}
+    for name in sorted(scripts)[version:]:
+        migrations(name=name)(lambda tables, script=scripts[name]: tables.executescript(script.read_text()))
+    migrations.apply(_tables(connection))
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

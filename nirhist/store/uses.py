@@ -54,25 +54,24 @@ class UseIndex:
         found: Iterable[tuple[Commit, list[Crossing]]],
     ) -> None:
         """Belongs inside `Database.writing`, as do the two below. `counts` has those that changed."""
-        connection = self._database.connection
+        tables, connection = self._database.tables, self._database.connection
         for commit, crossings in found:
             described = commit.id, commit.subject, commit.author, commit.date, commit.merge_request, commit.landed
-            row = connection.execute("INSERT INTO use_commits VALUES (NULL, ?, ?, ?, ?, ?, ?)", described).lastrowid
+            row = tables.execute("INSERT INTO use_commits VALUES (NULL, ?, ?, ?, ?, ?, ?)", described).lastrowid
             changes = [(*c.sighting.split()[::-1], row, c.component, c.gained, c.moved) for c in crossings]
             connection.executemany("INSERT INTO use_changes VALUES (?, ?, ?, ?, ?, ?)", changes)
         rows = [(*sighting.split()[::-1], component, files) for (component, sighting), files in counts.items()]
         connection.executemany("REPLACE INTO use_counts VALUES (?, ?, ?, ?)", rows)
-        connection.execute("DELETE FROM use_counts WHERE files <= 0")
-        connection.execute("REPLACE INTO settings VALUES ('use_index', ?)", [json.dumps(ends)])
+        tables.table("use_counts").delete_where("files <= 0")
+        tables.table("settings").insert({"name": "use_index", "value": json.dumps(ends)}, replace=True)
 
     def forget(self, commits: Collection[str]) -> None:
         gone = "SELECT id FROM use_commits WHERE commit_id IN (SELECT value FROM json_each(?))"
         for table, column in ("use_changes", "use_commit"), ("use_commits", "id"):
-            self._database.connection.execute(
-                f"DELETE FROM {table} WHERE {column} IN ({gone})", [json.dumps([*commits])]
-            )
+            self._database.tables.table(table).delete_where(f"{column} IN ({gone})", [json.dumps([*commits])])
 
     def clear(self) -> None:
+        tables = self._database.tables
         for table in ("use_changes", "use_commits", "use_counts"):
-            self._database.connection.execute(f"DELETE FROM {table}")
-        self._database.connection.execute("DELETE FROM settings WHERE name = 'use_index'")
+            tables.table(table).delete_where()
+        tables.table("settings").delete_where("name = 'use_index'")

@@ -8,8 +8,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
-from sqlite_utils import Database as Tables
-
 from nirhist.kinds import KINDS, Entry
 from nirhist.model import Commit, Event, Table, Unreadable
 from nirhist.store.reading import Store, files_key
@@ -23,7 +21,7 @@ class Writer:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._connection = store.database.connection
-        self._tables = Tables(self._connection, recursive_triggers=False, execute_plugins=False)
+        self._tables = store.database.tables
         self._rows: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
         self._entry_ids: dict[Entry, int] = {}
         self._entries_seen = 0
