@@ -59,7 +59,9 @@ def namesake_note(other: Namesake) -> str:
 def log_text(log: Log, width: int, why: bool) -> Iterator[str]:
     for number, (commit, events) in enumerate(groupby(log.events, lambda event: event.commit)):
         assert commit
-        yield from [""] * bool(number) + commit_heading(commit, width)
+        if number:
+            yield ""
+        yield from commit_heading(commit, width)
         yield from event_lines(list(events), width, why)
     if not log.events:
         yield "No events."

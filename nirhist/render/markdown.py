@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from nirhist.model import Commit
+from nirhist.model import Commit, Event, Key
 from nirhist.render.events import tally
 from nirhist.render.grouping import grouped_events
 from nirhist.wording import PAST_TENSE, summary
@@ -38,6 +38,11 @@ def _source(commit: Commit | None) -> str:
     return f"{cited} ({when})" if when else cited
 
 
+def _former_names(event: Event, in_use: set[Key]) -> str:
+    is_reused = any((event.kind, name) in in_use for name in event.old)
+    return f"{names(event.old)} (now the name of another entry)" if is_reused else names(event.old)
+
+
 def release_notes(diff: Diff, start: str, end: str) -> Iterator[str]:
     yield f"# NIR changes from {escaped(start)} to {escaped(end)}"
     yield from ("", f"{tally(diff.events) or 'No difference'}.")
@@ -46,7 +51,7 @@ def release_notes(diff: Diff, start: str, end: str) -> Iterator[str]:
     upgrades = [
         [
             e.kind,
-            names(e.old) + " (now the name of another entry)" * any((e.kind, name) in in_use for name in e.old),
+            _former_names(e, in_use),
             PAST_TENSE[e.type] + (f" (inferred, {e.confidence:.2f})" if (e.confidence or 1) < 1 else ""),
             names(e.new) or "nothing",
             _source(e.commit),

@@ -57,7 +57,8 @@ def _fact_lines(found: list[Fact], width: int) -> Iterator[str]:
 def show_text(pages: Sequence[Page], width: int) -> Iterator[str]:
     for number, page in enumerate(pages):
         entry = page.entry
-        yield from [""] * bool(number)
+        if number:
+            yield ""
         yield f"{paint(entry.name, 'bold')}  {entry.kind}" + (paint(", gone", "red") if page.gone else "")
         if entry.doc:
             yield from ("", *wrapped(entry.doc, min(width, 100), "  "))
@@ -72,7 +73,8 @@ def show_text(pages: Sequence[Page], width: int) -> Iterator[str]:
 
 def blame_text(blames: Sequence[Blame], width: int) -> Iterator[str]:
     for number, blame in enumerate(blames):
-        yield from [""] * bool(number)
+        if number:
+            yield ""
         yield f"{paint(blame.name, 'bold')}  {blame.kind}"
         for commit in dict.fromkeys(field.commit for field in blame.fields):
             if commit:
