@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from support import NIRHIST, nirhist
+from support import DRIVER, NIRHIST, SPLIT, function, nirhist
 
 
 def query(path, sql):
@@ -97,3 +97,15 @@ def test_an_open_history_sees_what_another_process_crawled(toy):
         toy.append('intrinsic("nap")').commit()
         toy.run("crawl")
         assert len(history.log().events) == known + 1
+
+
+def test_a_damaged_cache_does_not_stop_a_check(repo):
+    repo.edit(SPLIT).commit()
+    repo.write({DRIVER: function("use(nir_intrinsic_set_kind(instr, 1));")})
+    Path("damaged.db").write_text("shopping list\n" * 100)
+    assert "stale-name" in repo.run("--db", "damaged.db", "check", exit=1).out
+
+
+def test_a_check_that_needs_no_history_crawls_none(repo):
+    repo.append('intrinsic("nap")').run("--db", "unused.db", "check")
+    assert not Path("unused.db").exists()
