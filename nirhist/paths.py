@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 FOLDERS = ("src/compiler/nir", "src/glsl/nir")
 
@@ -14,19 +14,23 @@ def _anywhere(*names: str) -> tuple[str, ...]:
 # Newest spelling first: it wins where a tree holds two.
 INTRINSICS = _anywhere("nir_intrinsics.py", "nir_intrinsics.h")
 OPCODES = _anywhere("nir_opcodes.py", "nir_opcodes.h")
-DIVERGENCE = _anywhere("nir_divergence_analysis.c")[:1]
+DIVERGENCE = f"{FOLDERS[0]}/nir_divergence_analysis.c"
 BUILDERS = _anywhere("nir_builder_opcodes_h.py")
 ALGEBRAIC = _anywhere("nir_opt_algebraic.py")
 RULE_COMPILER = _anywhere("nir_algebraic.py")
 VERSION = "VERSION"
 
-TABLE_FILES = (*INTRINSICS, *OPCODES, *DIVERGENCE, *BUILDERS)
+TABLE_FILES = (*INTRINSICS, *OPCODES, DIVERGENCE, *BUILDERS)
 TRACKED = (*TABLE_FILES, VERSION)
 
 
-def first_present(candidates: tuple[str, ...], files: Mapping[str, str]) -> str | None:
+def first_present(candidates: tuple[str, ...], files: Container[str]) -> str | None:
     return next((path for path in candidates if path in files), None)
 
 
-def has_table(files: Mapping[str, str]) -> bool:
+def has_table(files: Container[str]) -> bool:
     return first_present(INTRINSICS + OPCODES, files) is not None
+
+
+def table_files(files: Mapping[str, str]) -> dict[str, str]:
+    return {path: files[path] for path in TABLE_FILES if path in files}

@@ -7,7 +7,7 @@ from contextlib import suppress
 from nirhist import NirhistError, Opcode
 from nirhist.eval.constant_folder import Folder
 from nirhist.extract.divergence import read_analysis
-from nirhist.extract.header import HeaderEvaluator
+from nirhist.extract.reader import TableReader
 from nirhist.patches.collapsed.recovery import recovered
 from nirhist.patches.partial import partial_events
 from nirhist.patches.reading import read_patches
@@ -107,7 +107,7 @@ def fold(text):
 
 
 PARSERS = {
-    "x-macros": (lambda text: HeaderEvaluator(set()).evaluate(text), X_MACROS),
+    "x-macros": (lambda text: TableReader(str.encode).read({"src/glsl/nir/nir_intrinsics.h": text}), X_MACROS),
     "switch arms": (read_analysis, SWITCH),
     "patch": (read_patch, PATCH),
     "collapsed patch": (read_patch, " ".join(PATCH.split()[:-6])),

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from nirhist import paths
 
-INTRINSICS, OPCODES, DIVERGENCE, BUILDERS = (
-    spellings[0] for spellings in (paths.INTRINSICS, paths.OPCODES, paths.DIVERGENCE, paths.BUILDERS)
+INTRINSICS, OPCODES, BUILDERS = paths.INTRINSICS[0], paths.OPCODES[0], paths.BUILDERS[0]
+DIVERGENCE = paths.DIVERGENCE
 )
 HEADER = f"{paths.FOLDERS[0]}/nir.h"
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from nirhist.extract.leads import SHORT_RUN, Lead, is_heading, lists_sources
 from nirhist.kinds import Entry, Intrinsic, Opcode
@@ -16,43 +17,27 @@ _VERBS = {"load", "store"}
 class Item:
     """A statement in its place. Compared by identity, so that looking up a run is cheap."""
 
-    __slots__ = ("entries", "lead", "loop", "opens_run", "remark")
+    __slots__ = ("entries", "lead", "loop", "remark")
 
     def __init__(
         self, lead: Lead, entries: tuple[Entry, ...] = (), remark: str | None = None, loop: bool = False
     ) -> None:
         self.lead, self.entries, self.remark, self.loop = lead, entries, remark, loop
-        self.opens_run = bool(lead.gap or lead.attached)
 
 
-class Commentary:
-    """Gives entries their comments, working only on runs that it has not seen.
-
-    A run is the statements from one blank line or comment to the next. Nothing outside it affects them.
-    """
-
-    def __init__(self) -> None:
-        self._runs: dict[tuple[Item, ...], list[tuple[str, Entry]]] = {}
-        self._entries: dict[Entry, Entry] = {}
-
-    def attach(self, items: list[Item]) -> list[tuple[str, Entry]]:
-        starts = [position for position, item in enumerate(items) if item.opens_run]
-        documented: list[tuple[str, Entry]] = []
-        for start, end in zip([0, *starts], [*starts, len(items)], strict=True):
-            run = tuple(items[start:end])
-            found = self._runs.get(run)
-            if found is None:
-                shared = (self._entries.setdefault(entry, entry) for entry in _document(run))
-                found = self._runs[run] = [(entry.name, entry) for entry in shared]
-            documented += found
-        return documented
+def runs(items: Sequence[Item]) -> Iterator[tuple[Item, ...]]:
+    """A run is the statements from one blank line or comment to the next. Nothing outside it affects them."""
+    starts = [position for position, item in enumerate(items) if item.lead.opens_run]
+    return (tuple(items[start:end]) for start, end in pairwise([0, *starts, len(items)]))
 
 
-def _document(run: Sequence[Item]) -> Iterator[Entry]:
+def documented(run: Sequence[Item]) -> list[list[Entry]]:
+    """The entries of each statement, with their comments."""
+    result = []
     for item, above in zip(run, _comments_above(run), strict=True):
         doc = "\n\n".join(filter(None, [above, item.remark]))
-        for entry in item.entries:
-            yield with_fields(entry, doc=doc) if doc and not entry.doc else entry
+        result.append([with_fields(entry, doc=doc) if doc and not entry.doc else entry for entry in item.entries])
+    return result
 
 
 def _comments_above(run: Sequence[Item]) -> Iterator[str | None]:

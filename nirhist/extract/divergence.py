@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from nirhist.c.switch import Arm, split_switch
 from nirhist.c.syntax import Tree, parse_statements
 from nirhist.c.tokens import strip_comments
+from nirhist.diffs.splices import Splice
 from nirhist.errors import UnreadableError
 from nirhist.extract.arms import ends_arm, outcome
 from nirhist.extract.conditions import both, in_words
+from nirhist.extract.texts import TOO_LARGE, Text
 from nirhist.kinds import Intrinsic
 
 _FUNCTION = re.compile(r"visit_intrinsic\s*\([^(){};]*\)\s*\{")
 _SWITCH = re.compile(r"switch\s*\(\s*\w+\s*->\s*intrinsic\s*\)\s*\{")
 _RESULT_VARIABLE = re.compile(r"bool\s+(\w+)\s*(?:=\s*(\w+)\s*)?;\s*$")
 _LABEL_PREFIX = "nir_intrinsic_"
+_NAME = re.compile(rf"{_LABEL_PREFIX}(\w+)")
+_LABEL_LINE = re.compile(rf"\s*case {_NAME.pattern}:\s*")
 _MAX_FALL_THROUGH = 16
 
 
@@ -56,6 +62,55 @@ NO_ANALYSIS = Analysis({}, Verdict(None))
 
 def unknown_analysis(reason: object) -> Analysis:
     return Analysis({}, Verdict("unknown", f"unknown: {reason}"))
+
+
+class DivergenceFile:
+    def __init__(self, incremental: bool) -> None:
+        self.analysis = NO_ANALYSIS
+        self._incremental = incremental
+        self._times_named: Counter[str] = Counter()
+
+    def follow(self, splices: Sequence[Splice], text: Text | None) -> set[str] | None:
+        """Gives the intrinsics whose verdict may differ now. None: all."""
+        for splice in splices:
+            self._times_named.subtract(_NAME.findall("\n".join(splice.removed)))
+            self._times_named.update(_NAME.findall("\n".join(splice.added)))
+        if text and self._incremental and (moved := self._moved_labels(splices, text.lines)) is not None:
+            for name, verdict in moved.items():
+                self.analysis.verdicts.pop(name, None)
+                if verdict:
+                    self.analysis.verdicts[name] = verdict
+            return set(moved)
+        was = self.analysis
+        if text is None:
+            self.analysis = NO_ANALYSIS
+        else:
+            self.analysis = unknown_analysis(TOO_LARGE) if text.is_too_large else read_analysis("\n".join(text.lines))
+        if (was.unlisted, was.overrides) != (self.analysis.unlisted, self.analysis.overrides):
+            return None
+        return {name for name, _ in was.verdicts.items() ^ self.analysis.verdicts.items()}
+
+    def _moved_labels(self, splices: Sequence[Splice], lines: list[str]) -> dict[str, Verdict | None] | None:
+        """Most commits only add or drop labels beside one that stays, and then no arm has to be read."""
+        dropped: dict[str, Verdict | None] = {}
+        added: dict[str, Verdict | None] = {}
+        for splice in splices:
+            gone, came = ([_label(line) for line in side] for side in (splice.removed, splice.added))
+            beside = (_label(lines[at]) for at in (splice.at - 1, splice.at + len(came)) if 0 <= at < len(lines))
+            anchor = next((name for name in beside if name in self.analysis.verdicts), None)
+            if not anchor or self._times_named[anchor] != 1 or not all((*gone, *came)):
+                return None
+            dropped |= dict.fromkeys(gone)
+            added |= dict.fromkeys(came, self.analysis.verdicts[anchor])
+        # A name that stands in the file more than once may have a label in another switch or arm.
+        is_unambiguous = all(self._times_named[name] == (1 if name in added else 0) for name in dropped | added)
+        return dropped | added if is_unambiguous else None
+
+
+def _label(line: str) -> str:
+    """Empty unless the line is one label and no more."""
+    found = _LABEL_LINE.fullmatch(line)
+    return found[1] if found else ""
 
 
 def read_analysis(text: str) -> Analysis:

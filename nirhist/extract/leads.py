@@ -37,6 +37,10 @@ class Lead(NamedTuple):
     detached: str | None = None
     """The last comment with a blank line on both sides."""
 
+    @property
+    def opens_run(self) -> bool:
+        return self.gap or bool(self.attached)
+
 
 def lead_of(lines: Sequence[str | None]) -> Lead:
     """`lines` holds the text of each comment line, and None for each blank one."""

@@ -118,15 +118,6 @@ def _string_index(statement: Statement) -> list[Index]:
     return [Index(found[1])] if found else []
 
 
-def without_flags(indices: dict[str, Index], intrinsics: dict[str, Intrinsic]) -> dict[str, Index]:
-    """Drops the string constants that looked like indices and turn out to be flags."""
-    if typed := {name: index for name, index in indices.items() if index.c_type}:
-        return typed
-    flags = {flag for intrinsic in intrinsics.values() for flag in intrinsic.flags}
-    used = {name for intrinsic in intrinsics.values() for name in intrinsic.indices}
-    return {name: index for name, index in indices.items() if name in used or name not in flags}
-
-
 def identifier(name: str) -> str:
     if not re.fullmatch(r"\w{1,200}", name, re.ASCII):
         raise UnreadableError(f"{name[:80]!r} cannot be the name of an entry")

@@ -6,162 +6,110 @@ that reasoning might not hold, the whole file runs.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from nirhist.diffs.splices import Splice
 from nirhist.errors import UnreadableError
-from nirhist.extract.comments import Commentary, Item
+from nirhist.extract.comments import Item, documented, runs
+from nirhist.extract.document import Document
 from nirhist.extract.leads import Lead, is_loop
-from nirhist.extract.pieces import Piece, Splitter
+from nirhist.extract.pieces import Splitter
+from nirhist.extract.planning import Commented, Planned, Planner, Position, Scope, Step, with_inputs
 from nirhist.extract.registries import run_statements
 from nirhist.extract.sandbox import LimitError, Sandbox
-from nirhist.extract.statements import REGISTRIES, Statement
+from nirhist.extract.table_file import Origin, TableFile
 from nirhist.kinds import Entry
-
-Definition = tuple[str, str, str]
-"""The kind and name of an entry, and the text of a statement that has defined it."""
+from nirhist.model import Key, key_of
 
 
-class _Step:
-    """A statement together with the definitions it reaches, which decide what it registers."""
+class Script(TableFile):
+    def __init__(self, origins: set[Origin], sandbox: Sandbox, incremental: bool) -> None:
+        super().__init__(origins)
+        self._sandbox, self._incremental = sandbox, incremental
+        self._splitter = Splitter()
+        self._planner = Planner(self._splitter)
+        self._start = Position(Scope({}, ()), awaited=0)
+        self._document = Document(self._planner, self._start)
+        self._agrees_with_document = False
+        self._documented: dict[tuple[tuple[Commented, ...], int], dict[Key, Entry]] = {}
+        self._endless: list[tuple[set[Step], LimitError]] = []
 
-    __slots__ = ("entries", "inputs", "items", "reads_later", "reads_registry", "statement")
+    def _read(self, splices: Sequence[Splice], lines: list[str]) -> tuple[Iterable[Key], dict[Key, Entry]]:
+        agreed, self._agrees_with_document = self._agrees_with_document, False
+        if self._incremental:
+            gone, came = self._document.follow(splices)
+            if self._document.end.awaited and not self._document.end.unfinished:
+                agreed = False
+                self._plan_afresh(lines)
+            planned = list(filter(None, came if agreed else self._document.readings()))
+            if not self._document.end.unfinished and self._run_new(planned):
+                old = {key for item in filter(None, gone) for key in self._entries(item)} if agreed else {*self.entries}
+                listed = [pair for item in planned for pair in self._entries(item).items()]
+                new = dict(listed)
+                # Only a whole run can judge a repeated name.
+                if len(new) == len(listed) and not any(key in self.entries for key in new.keys() - old):
+                    self._agrees_with_document = True
+                    return old, new
+        return list(self.entries), self._run_whole("\n".join(lines))
 
-    def __init__(self, statement: Statement, inputs: frozenset[_Step]) -> None:
-        self.statement, self.inputs = statement, inputs
-        self.entries: tuple[Entry, ...] | None = None
-        self.items: dict[tuple[Lead, str | None], Item] = {}
-        self.reads_registry = statement.reads_registry
-        self.reads_later = statement.reads_later
-        if statement.binds:  # the bound value may hold on to a function
-            self.reads_later = self.reads_later.union(*(step.reads_later for step in inputs))
-            self.reads_registry |= any(step.reads_registry for step in inputs)
+    def _plan_afresh(self, lines: list[str]) -> None:
+        """For a version with another number of statements that look at earlier entries."""
+        self._start = self._start._replace(awaited=self._start.awaited - self._document.end.awaited)
+        self._document = Document(self._planner, self._start)
+        self._document.follow([Splice(0, [], lines)])
 
-
-class _Scope:
-    """The global names at one point of the file. Each remembers the scope that last followed it."""
-
-    __slots__ = ("_next", "_reach", "names", "steps")
-
-    def __init__(self, names: dict[str, _Step]) -> None:
-        self.names = names
-        self.steps: dict[Statement, _Step] = {}
-        self._reach: dict[str, set[_Step]] = {}
-        self._next: tuple[_Step, _Scope] | None = None
-
-    def after(self, step: _Step) -> _Scope:
-        if self._next is None or self._next[0] is not step:
-            self._next = step, _Scope(self.names | dict.fromkeys(step.statement.binds, step))
-        return self._next[1]
-
-    def reach(self, name: str) -> set[_Step]:
-        found = self._reach.get(name)
+    def _entries(self, planned: Planned) -> dict[Key, Entry]:
+        if not planned.settled:
+            return {}
+        found = self._documented.get(planned[2:])
         if found is None:
-            found = self._reach[name] = set()
-            todo = [name]
-            while todo:
-                step = self.names.get(todo.pop())
-                if step and step not in found:
-                    found.add(step)
-                    todo += step.reads_later
+            by_statement = documented([_item(*commented) for commented in planned.run])[-planned.settled :]
+            found = self._documented[planned[2:]] = {key_of(e): e for entries in by_statement for e in entries}
         return found
 
-
-class ScriptEvaluator:
-    """Evaluates successive versions of one Python table file."""
-
-    def __init__(self, sandbox: Sandbox, definitions: set[Definition], incremental: bool) -> None:
-        self._sandbox, self._definitions, self._incremental = sandbox, definitions, incremental
-        self._splitter, self._commentary = Splitter(), Commentary()
-        self._root = _Scope({})
-        self._steps: dict[tuple[Statement, frozenset[_Step]], _Step] = {}
-        self._endless: list[tuple[set[_Step], LimitError]] = []
-
-    def evaluate(self, text: str) -> list[tuple[str, Entry]]:
-        pieces = self._splitter.split(text)
-        steps = self._plan(pieces) if self._incremental else None
-        if steps is not None and self._run_new(steps):
-            entries = self._commentary.attach(_items(pieces, steps))
-            if len(dict(entries)) == len(entries):  # only a whole run can judge a repeated name
-                return entries
-        steps = [_Step(piece.statement, frozenset()) for piece in pieces if piece.statement]
-        self._run(steps, partial=False)
-        return Commentary().attach(_items(pieces, steps))
-
-    def _plan(self, pieces: list[Piece]) -> list[_Step] | None:
-        scope = self._root
-        steps: list[_Step] = []
-        for statement, _, _ in pieces:
-            if statement is None:
-                continue
-            step = scope.steps.get(statement)
-            if step is None:
-                rebinds_registry = any(name in scope.names for name in statement.binds & set(REGISTRIES))
-                if statement.in_doubt or rebinds_registry:
-                    return None
-                step = self._step(statement, scope, steps)
-            steps.append(step)
-            if statement.binds:
-                scope = scope.after(step)
-        return steps
-
-    def _step(self, statement: Statement, scope: _Scope, earlier: list[_Step]) -> _Step:
-        inputs: frozenset[_Step] = frozenset().union(*map(scope.reach, statement.reads))
-        looks_back = statement.reads_registry or any(step.reads_registry for step in inputs)
-        looks_back &= not statement.function
-        key = statement, inputs.union(earlier) if looks_back else inputs
-        step = self._steps.get(key)
-        if step is None:
-            step = self._steps[key] = _Step(*key)
-            step.reads_registry &= bool(statement.function or statement.reads_later or not looks_back)
-        if not looks_back:
-            scope.steps[statement] = step
-        return step
-
-    def _run_new(self, steps: list[_Step]) -> bool:
-        new = {step for step in steps if step.entries is None}
+    def _run_new(self, planned: list[Planned]) -> bool:
+        new = {item.step: item.scope for item in planned if item.step.entries is None}
         if not new:
             return True
         for culprits, error in self._endless:
-            if culprits <= new:
+            if culprits <= new.keys():
                 raise error
-        needed = _with_inputs(new)
         try:
-            self._run([step for step in steps if step in needed], partial=True)
+            self._run(_in_file_order(new, self._document.end.scope), partial=True)
         except LimitError as error:
-            self._endless.append((new, error))
+            self._endless.append((set(new), error))
             raise
         except UnreadableError:
             return False
         return True
 
-    def _run(self, steps: list[_Step], *, partial: bool) -> None:
+    def _run_whole(self, text: str) -> dict[Key, Entry]:
+        commented: list[Commented] = []
+        lead = Lead()
+        for statement, remark, next_lead in self._splitter.split(text):
+            if statement:
+                commented.append((Step(statement, frozenset()), lead, remark))
+            lead = next_lead
+        self._run([step for step, _, _ in commented], partial=False)
+        items = [_item(*each) for each in commented]
+        return {key_of(entry): entry for run in runs(items) for entries in documented(run) for entry in entries}
+
+    def _run(self, steps: list[Step], *, partial: bool) -> None:
         results = run_statements(self._sandbox, [step.statement for step in steps], partial=partial)
         for step, entries in zip(steps, results, strict=True):
             if step.entries is None:
                 step.entries = entries
-                self._definitions.update((e.kind, e.name, step.statement.code) for e in entries)
+                self._origins.update(Origin(entry.kind, entry.name, step.statement.code) for entry in entries)
 
 
-def _with_inputs(steps: Iterable[_Step]) -> set[_Step]:
-    found, todo = set(steps), list(steps)
-    while todo:
-        more = todo.pop().inputs - found
-        found |= more
-        todo += more
-    return found
+def _item(step: Step, lead: Lead, remark: str | None) -> Item:
+    return Item(lead, step.entries or (), remark, is_loop(step.statement.code))
 
 
-def _items(pieces: list[Piece], steps: list[_Step]) -> list[Item]:
-    items = []
-    lead = Lead()
-    remaining = iter(steps)
-    for statement, remark, next_lead in pieces:
-        if statement is not None:
-            step = next(remaining)
-            item = step.items.get((lead, remark))
-            if item is None:
-                item = Item(lead, step.entries or (), remark, is_loop(statement.code))
-                step.items[lead, remark] = item
-            items.append(item)
-        lead = next_lead
-    return items
+def _in_file_order(new: dict[Step, Scope], end: Scope) -> list[Step]:
+    """The new steps and all that they need. Each stands after the steps that made its scope."""
+    needed = with_inputs(new)
+    placed = [(at, True, step) for at, step in enumerate(end.earlier) if step in needed]
+    in_a_scope = {step for _, _, step in placed}
+    placed += [(len(scope.earlier), False, step) for step, scope in new.items() if step not in in_a_scope]
+    return [step for _, _, step in sorted(placed, key=lambda item: item[:2])]

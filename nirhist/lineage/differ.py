@@ -2,35 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from nirhist.kinds import KINDS, Entry
-from nirhist.model import Event, Table, with_fields
+from nirhist.model import Event, Key, Table, Unreadable, key_of, with_fields
 
 
-def difference(old: Table, new: Table) -> Iterator[Event]:
+def difference(old: Table, new: Table, suspects: Iterable[Key] | None = None) -> Iterator[Event]:
+    """If it is known that only `suspects` can differ, no others are compared."""
+    for key in sorted(_unshared(old, new) if suspects is None else suspects):
+        was, now = old.get(key), new.get(key)
+        if was and now:
+            if was != now:
+                yield Event(key[0], "change", (was,), (now,))
+        elif now:
+            yield Event(key[0], "add", after=(now,))
+        elif was:
+            yield Event(key[0], "remove", before=(was,))
+
+
+def _unshared(old: Table, new: Table) -> Iterator[Key]:
+    """Identity settles nearly all entries at once, since tables share the ones that stay."""
     for kind in KINDS:
         was, now = old.of(kind), new.of(kind)
         if was is not now:
-            yield from _difference(kind, was, now)
-
-
-def _difference(kind: str, was: Mapping[str, Entry], now: Mapping[str, Entry]) -> Iterator[Event]:
-    former = was.get
-    # Identity settles nearly all entries at once: the readers share the ones that stay.
-    touched = sorted([name for name, entry in now.items() if former(name) is not entry])
-    for name in touched:
-        if name not in was:
-            yield Event(kind, "add", after=(now[name],))
-        elif was[name] != now[name]:
-            yield Event(kind, "change", (was[name],), (now[name],))
-    if len(was) != len(now) - sum(name not in was for name in touched):
-        yield from (Event(kind, "remove", before=(was[name],)) for name in sorted(was.keys() - now.keys()))
+            yield from ((kind, name) for name, entry in now.items() if was.get(name) is not entry)
+            yield from ((kind, name) for name in was.keys() - now.keys())
 
 
 def removes_a_name(events: Iterable[Event]) -> bool:
     return any(event.type == "remove" for event in events)
+
+
+def with_hidden(table: Table, unreadable: Sequence[Unreadable], parents: Sequence[Table]) -> Table:
+    """What cannot be read stays as it was, so that the next readable commit is credited with its changes."""
+    earlier = (entry for parent in reversed(parents) for entry in parent.entries()) if unreadable else ()
+    missing = (entry for entry in earlier if not table.get(key_of(entry)))
+    return table.updated({key_of(entry): entry for entry in missing if any(p.hides(entry) for p in unreadable)})
 
 
 def merged_by_itself(parents: Sequence[Table], bases: Sequence[Table], result: Table) -> Table:

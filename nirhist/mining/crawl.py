@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 
 from nirhist import paths
 from nirhist.config import Config
 from nirhist.git.repository import Repository
-from nirhist.git.walk import nearest_node
+from nirhist.git.walk import nearest_node, walking
 from nirhist.mining.releases import assign_releases, branch_evidence
 from nirhist.model import Progress, as_text
 from nirhist.store.graph import Graph
@@ -72,21 +71,24 @@ def _add_history(
     ids: dict[str, int],
     progress: Progress,
 ) -> None:
-    # Imported here, since a crawl with nothing new needs none of it.
-    from nirhist.extract.reader import TableReader
-    from nirhist.mining.miner import mine
-    from nirhist.mining.recorder import Recorder
-    from nirhist.mining.users import DiffQueue
+    with walking(repository, start, paths.TRACKED, hunks=True) as records:
+        # Imported here: a crawl with nothing new needs none of it, and git's walk is the longest job.
+        from concurrent.futures import ThreadPoolExecutor
 
-    with TableReader(repository.read) as reader, ThreadPoolExecutor(1) as pool:
-        diffs = DiffQueue(repository, pool)
-        mined = {}
-        for item in mine(repository, start, ids, reader, diffs):
-            mined[item.node.commit.id] = item
-            progress(f"Crawling: {len(mined):,} revisions, back to {item.node.commit.landed}")
-        progress(f"Storing {len(mined):,} revisions")
-        Recorder(store, writer, diffs, config, repository.shallow_commits()).record(mined, ids)
-        writer.add_definitions(reader.definitions)
+        from nirhist.extract.reader import TableReader
+        from nirhist.mining.miner import Miner
+        from nirhist.mining.recorder import Recorder
+        from nirhist.mining.users import DiffQueue
+
+        with TableReader(repository.read) as reader, ThreadPoolExecutor(1) as pool:
+            miner = Miner(repository, reader, DiffQueue(repository, pool), config)
+            mined = {}
+            for item in miner.mine(start, records, paths.TRACKED, ids):
+                mined[item.node.commit.id] = item
+                progress(f"Crawling: {len(mined):,} revisions, back to {item.node.commit.landed}")
+            progress(f"Storing {len(mined):,} revisions")
+            Recorder(store, writer, miner, repository.shallow_commits()).record(mined, ids)
+            writer.add_definitions(reader.origins)
 
 
 def _update_releases(repository: Repository, store: Store, writer: Writer, refs: Mapping[str, str]) -> None:

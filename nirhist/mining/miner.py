@@ -1,86 +1,107 @@
-"""The first half of a crawl: reading each new commit's table while git is still walking."""
+"""The first half of a crawl: each new commit's events, from its hunks, while git is still walking."""
 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from nirhist import paths
-from nirhist.errors import UnreadableError
+from nirhist.config import Config
+from nirhist.diffs.hunks import all_hunks
 from nirhist.extract.reader import TableReader
+from nirhist.git.globs import Listing
 from nirhist.git.repository import Repository
-from nirhist.git.walk import Node, walk
+from nirhist.git.walk import Node, Record, nodes_from
 from nirhist.lineage.differ import difference, removes_a_name
+from nirhist.lineage.lineage import Context, with_lineage
+from nirhist.lineage.order import in_order
 from nirhist.mining.users import DiffQueue
-from nirhist.model import Event, Table, as_text
+from nirhist.model import Event, Table, Unreadable, as_text
 
-_NODES_AHEAD = 3
+# Enough for git to have made the users' diffs of the oldest, and few enough to keep their tables in memory.
+_MOST_WAITING = 30
 
 
 class Mined(NamedTuple):
-    """Most commits keep only their difference, so memory does not grow with the table's size."""
+    """Most commits keep only their events, so memory does not grow with the table's size."""
 
     node: Node
     version: str | None
-    delta: list[Event] | None = None
-    """Against the only parent."""
+    unreadable: tuple[Unreadable, ...]
+    events: list[Event] | None = None
     table: Table | None = None
-    """Where there is no one readable parent to compare with."""
-    problem: str | None = None
+    """Instead of events, where there is no one parent to compare with that is as readable."""
 
 
-def mine(
-    repository: Repository, start: str, known: Container[str], reader: TableReader, diffs: DiffQueue
-) -> Iterator[Mined]:
-    """Every node from `start` back to the known ones, newest first."""
+class Miner:
+    def __init__(self, repository: Repository, reader: TableReader, diffs: DiffQueue, config: Config) -> None:
+        self._repository, self._reader, self._diffs, self._config = repository, reader, diffs, config
+        self._version_in = cache(self._read_version)
 
-    def follow(node: Node) -> list[str]:
-        # Seventeen years of Mesa came before NIR, and hold nothing to find.
-        if not (paths.has_table(node.files) or paths.has_table(node.first_parent_files)):
-            folders = (f"{node.commit.id}:{folder}" for folder in paths.FOLDERS)
-            if not any(map(repository.find_object, folders)):
-                return []
-        return [parent for parent in node.parents if parent not in known]
+    def mine(
+        self, start: str, records: Iterable[Record], tracked: Sequence[str], known: Container[str]
+    ) -> Iterator[Mined]:
+        """Every node from `start` back to the known ones, roughly newest first."""
+        waiting: deque[tuple[Mined, list[Event], Table, Table]] = deque()
 
-    @cache
-    def version_in(blob: str | None) -> str | None:
-        return as_text(repository.read(blob)[:64]).strip() if blob else None
+        def explain_oldest() -> Mined:
+            mined, events, before, after = waiting.popleft()
+            return mined._replace(events=self.explained(mined.node, events, before, after))
 
-    nodes: Iterable[Node] = walk(repository, start, paths.TRACKED, follow)
-    if repository.promisor:
-        nodes = list(nodes)
-        repository.prefetch(b for n in nodes for b in (*n.files.values(), *n.first_parent_files.values()))
-    for node in _reading_ahead(repository, nodes):
-        mined = _read(Mined(node, version_in(node.files.get(paths.VERSION))), reader)
-        if mined.delta and removes_a_name(mined.delta):
-            diffs.request(node.commit.id)
-        yield mined
-    diffs.start()
+        reader = self._reader
+        for node in self._nodes(start, records, tracked, known):
+            reader.move(_without_version(node.files))
+            table, unreadable = reader.table, reader.unreadable
+            suspects = reader.move(_without_version(node.first_parent_files), all_hunks(node.diff))
+            kept = node._replace(files=paths.table_files(node.files), first_parent_files={}, diff="")
+            mined = Mined(kept, self._version_in(node.files.get(paths.VERSION)), unreadable)
+            if len(node.parents) != 1 or reader.unreadable != unreadable:
+                yield mined._replace(table=table)
+                continue
+            events = list(difference(reader.table, table, suspects))
+            if not removes_a_name(events):
+                yield mined._replace(events=in_order(events))
+                continue
+            self._diffs.request(node.commit.id)
+            waiting.append((mined, events, reader.table, table))
+            if len(waiting) > _MOST_WAITING:
+                yield explain_oldest()
+        self._diffs.start()
+        while waiting:
+            yield explain_oldest()
+
+    def explained(self, node: Node, events: list[Event], before: Table, after: Table) -> list[Event]:
+        """The events with their removals' successors."""
+        if not removes_a_name(events):
+            return in_order(events)
+        corrections = self._config.corrections_for(node.commit.id)
+        context = Context(node.message, self._diffs.take(node.commit.id), paths.TABLE_FILES, corrections)
+        return with_lineage(events, before, after, context)
+
+    def _nodes(
+        self, start: str, records: Iterable[Record], tracked: Sequence[str], known: Container[str]
+    ) -> Iterable[Node]:
+        repository = self._repository
+
+        def follow(node: Node) -> list[str]:
+            # Seventeen years of Mesa came before NIR, and hold nothing to find.
+            if not (paths.has_table(node.files) or paths.has_table(node.first_parent_files)):
+                folders = (f"{node.commit.id}:{folder}" for folder in paths.FOLDERS)
+                if not any(map(repository.find_object, folders)):
+                    return []
+            return [parent for parent in node.parents if parent not in known]
+
+        nodes: Iterable[Node] = nodes_from(start, records, Listing(repository, tracked), follow)
+        if repository.promisor:
+            nodes = list(nodes)
+            repository.prefetch(b for n in nodes for b in (*n.files.values(), *n.first_parent_files.values()))
+        return nodes
+
+    def _read_version(self, blob: str | None) -> str | None:
+        return as_text(self._repository.read(blob)[:64]).strip() if blob else None
 
 
-def _reading_ahead(repository: Repository, nodes: Iterable[Node]) -> Iterator[Node]:
-    """Has git unpack the files of the next nodes while this one is evaluated."""
-    waiting: deque[Node] = deque()
-    for node in nodes:
-        for path, blob in node.first_parent_files.items() - node.files.items() if len(node.parents) == 1 else ():
-            if path != paths.VERSION:
-                repository.reader.expect(blob)
-        waiting.append(node)
-        if len(waiting) > _NODES_AHEAD:
-            yield waiting.popleft()
-    yield from waiting
-
-
-def _read(mined: Mined, reader: TableReader) -> Mined:
-    try:
-        table = reader.read(mined.node.files)
-    except UnreadableError as error:
-        return mined._replace(problem=str(error))
-    if len(mined.node.parents) != 1:
-        return mined._replace(table=table)
-    try:
-        return mined._replace(delta=list(difference(reader.read(mined.node.first_parent_files), table)))
-    except UnreadableError:
-        return mined._replace(table=table)
+def _without_version(files: dict[str, str]) -> dict[str, str]:
+    return {path: blob for path, blob in files.items() if path != paths.VERSION}

@@ -5,27 +5,23 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from nirhist import paths
-from nirhist.config import Config
-from nirhist.lineage.differ import difference, merged_by_itself, removes_a_name
-from nirhist.lineage.lineage import Context, with_lineage
-from nirhist.lineage.order import in_order
+from nirhist.lineage.differ import difference, merged_by_itself, with_hidden
 from nirhist.lineage.replay import replay
-from nirhist.mining.miner import Mined
-from nirhist.mining.users import DiffQueue
-from nirhist.model import EMPTY_TABLE, Event, Table, Unreadable
+from nirhist.mining.miner import Mined, Miner
+from nirhist.model import EMPTY_TABLE, Event, Table
 from nirhist.store.graph import Graph
 from nirhist.store.reading import Store
 from nirhist.store.tables import table_at
 from nirhist.store.writing import Writer
 
-CHECKPOINT_EVERY = 50
+# Replay then costs a fraction of loading the table, and checkpoints take no more room than events do.
+_ENTRIES_PER_EVENT = 6
+_FEWEST_EVENTS = 20
 
 
 class Recorder:
-    def __init__(self, store: Store, writer: Writer, diffs: DiffQueue, config: Config, boundaries: set[str]) -> None:
-        self._store, self._writer, self._diffs = store, writer, diffs
-        self._config, self._boundaries = config, boundaries
+    def __init__(self, store: Store, writer: Writer, miner: Miner, boundaries: set[str]) -> None:
+        self._store, self._writer, self._miner, self._boundaries = store, writer, miner, boundaries
         self._graph = Graph(store.parents())
         self._bases: dict[int, list[int | None]] = {}
         self._tables: dict[int, Table] = {}
@@ -41,9 +37,10 @@ class Recorder:
             bases = [self._table(base) for base in self._bases.pop(revision)]
             events, table = self._events(item, parents or [EMPTY_TABLE], bases)
             self._writer.add_events(revision, events)
-            distance = since_checkpoint.get(parent_ids[0], 0) + 1 if parents else CHECKPOINT_EVERY
+            distance = since_checkpoint.get(parent_ids[0], 0) + len(events) + 1 if parents else 0
+            is_due = distance >= max(_FEWEST_EVENTS, sum(map(len, table.parts.values())) // _ENTRIES_PER_EVENT)
             # Replay follows first parents, and so would miss what a merge brings in.
-            if distance >= CHECKPOINT_EVERY or (bases and (events or table != parents[0])):
+            if is_due or not parents or (bases and (events or table != parents[0])):
                 self._writer.add_checkpoint(revision, table)
                 distance = 0
             since_checkpoint[revision] = distance
@@ -53,11 +50,8 @@ class Recorder:
     def _add_revision(self, item: Mined, ids: dict[str, int]) -> int:
         node = item.node
         parents = list(dict.fromkeys(ids[parent] for parent in node.parents if parent in ids))
-        files = {path: blob for path, blob in node.files.items() if path != paths.VERSION}
         boundary = node.commit.id in self._boundaries
-        path, _, message = (item.problem or "").partition(": ")
-        unreadable = [Unreadable(path, message)] if item.problem else []
-        revision = self._writer.add_revision(node.commit, parents, files, item.version, unreadable, boundary)
+        revision = self._writer.add_revision(node.commit, parents, node.files, item.version, item.unreadable, boundary)
         ids[node.commit.id] = revision
         self._graph.parents[revision] = parents
         self._bases[revision] = [self._graph.merge_base(parents[0], other) for other in parents[1:]]
@@ -74,22 +68,14 @@ class Recorder:
         return table
 
     def _events(self, item: Mined, parents: list[Table], bases: list[Table]) -> tuple[list[Event], Table]:
-        before, commit = parents[0], item.node.commit.id
-        if item.delta is not None:
-            events, table = item.delta, replay(before, item.delta)
-        elif item.table is None:
-            return [], before  # unreadable: the next readable commit is credited
-        elif commit in self._boundaries:
-            return [], item.table
-        else:
-            table = item.table
-            before = merged_by_itself(parents, bases, table)
-            events = list(difference(before, table))
-        if not removes_a_name(events):
-            return in_order(events), table
-        corrections = self._config.corrections_for(commit)
-        context = Context(item.node.message, self._diffs.take(commit), paths.TABLE_FILES, corrections)
-        return with_lineage(events, before, table, context), table
+        if item.events is not None:
+            return item.events, replay(parents[0], item.events)
+        assert item.table
+        table = with_hidden(item.table, item.unreadable, parents)
+        if item.node.commit.id in self._boundaries:
+            return [], table
+        before = merged_by_itself(parents, bases, table)
+        return self._miner.explained(item.node, list(difference(before, table)), before, table), table
 
 
 def _parents_first(mined: Mapping[str, Mined]) -> Iterator[Mined]:

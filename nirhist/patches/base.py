@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from nirhist.check.base import Base
-from nirhist.git.walk import nearest_node, walk
+from nirhist.git.globs import Listing
+from nirhist.git.walk import nearest_node, nodes_from, walking
 from nirhist.patches.applying import find_blob, source_diffs
 from nirhist.patches.model import FileDiff, Patch
 from nirhist.queries.workspace import Workspace
@@ -44,11 +45,14 @@ def _having_blobs(workspace: Workspace, head: str, diffs: list[FileDiff]) -> str
             if parent and _count_old(repository.files(parent, paths), diffs) == len(diffs):
                 return parent
     start = nearest_node(repository, head, paths) if diffs else None
+    if start is None:
+        return None
     best, most = None, 0
-    for node in walk(repository, start, paths, lambda node: node.parents) if start else ():
-        matching = _count_old(node.first_parent_files, diffs)
-        if matching > most:
-            best, most = node.commit.id, matching
-        if most and (matching == len(diffs) or not matching):
-            break
+    with walking(repository, start, paths) as records:
+        for node in nodes_from(start, records, Listing(repository, paths), lambda node: node.parents):
+            matching = _count_old(node.first_parent_files, diffs)
+            if matching > most:
+                best, most = node.commit.id, matching
+            if most and (matching == len(diffs) or not matching):
+                break
     return repository.resolve(f"{best}^") if best else None

@@ -88,7 +88,7 @@ class Snapshots:
         statements: dict[Key, list[str]] = {key: [] for key in keys}
         with suppress(DatabaseError):
             statements = {key: self.workspace.store.statements(key) for key in keys}
-        for kind, name, text in self._reader.definitions if "_reader" in self.__dict__ else ():
+        for kind, name, text in self._reader.origins if "_reader" in self.__dict__ else ():
             statements.get((kind, name), []).append(text)
         defining = {kind: path for kind, _ in keys if (path := paths.first_present(KINDS[kind].files, files))}
         texts = {path: as_source(tree.read(path) or b"") for path in defining.values()}

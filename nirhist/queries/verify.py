@@ -6,9 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nirhist.errors import UnreadableError
 from nirhist.extract.reader import TableReader
-from nirhist.lineage.differ import difference
+from nirhist.lineage.differ import difference, with_hidden
 from nirhist.lineage.replay import replay
 from nirhist.model import Event, Progress, Table
 from nirhist.queries.status import Problem
@@ -44,16 +43,12 @@ def verify(workspace: Workspace, progress: Progress) -> Verification:
 
 
 def _problems(revision: Revision, replayed: list[Table], reader: TableReader) -> Iterator[str]:
-    try:
-        direct = reader.read(revision.files)
-    except UnreadableError as error:
-        if not revision.unreadable:
-            yield f"it has a stored table, but does not evaluate: {error}"
-        return
-    if revision.unreadable:
-        yield "it is stored as unreadable, but evaluates"
+    reader.move(revision.files)
+    was, now = ({problem.path for problem in listed} for listed in (revision.unreadable, reader.unreadable))
+    yield from (f"it has a stored table, but does not evaluate: {p}" for p in reader.unreadable if p.path not in was)
+    yield from (f"{path} is stored as unreadable, but evaluates" for path in sorted(was - now))
     for table in replayed:
-        for event in difference(direct, table):
+        for event in difference(with_hidden(reader.table, reader.unreadable, [table]), table):
             verb = {"add": "invents", "remove": "lacks"}.get(
                 event.type
             ) or f"has the wrong {', '.join(event.fields)} for"

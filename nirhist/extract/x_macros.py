@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from nirhist.c.macros import Macro, expand, parse_define
 from nirhist.c.tokens import split_arguments, strip_comments
+from nirhist.diffs.splices import Splice
 from nirhist.errors import UnreadableError
-from nirhist.extract.comments import Commentary, Item
+from nirhist.extract.comments import Item, documented, runs
 from nirhist.extract.leads import HEADER_STATEMENT, header_lead, unframed
 from nirhist.extract.prose import prose
 from nirhist.extract.registries import identifier, single_flags
-from nirhist.extract.script import Definition
+from nirhist.extract.table_file import Origin, TableFile
 from nirhist.kinds import Entry, Index, Intrinsic, Opcode
+from nirhist.model import Key, key_of
 
 _STATEMENT = re.compile(HEADER_STATEMENT)
 _ROW = re.compile(r"\s*(\w+)\s*\(")
@@ -23,34 +27,33 @@ _SYSVAL_HOOK = "DEFINE_SYSTEM_VALUE"
 _END_MARKERS = ("LAST_INTRINSIC", "LAST_OPCODE")
 
 
-class HeaderEvaluator:
-    """Evaluates successive versions of one header."""
+class XMacros(TableFile):
+    """No such table has changed in years and none was long, so each version is gone through whole."""
 
-    def __init__(self, definitions: set[Definition]) -> None:
-        self._definitions = definitions
-        self._commentary = Commentary()
+    def __init__(self, origins: set[Origin]) -> None:
+        super().__init__(origins)
+        self._documented = cache(documented)
         self._scopes: dict[tuple[int, str], int] = {}
         self._macros: list[dict[str, Macro]] = [{}]
         self._items: dict[tuple[int, tuple[str, str, str]], Item] = {}
         self._rows: dict[str, tuple[Entry, ...]] = {}
 
-    def evaluate(self, text: str) -> list[tuple[str, Entry]]:
+    def _read(self, splices: Sequence[Splice], lines: list[str]) -> tuple[Iterable[Key], dict[Key, Entry]]:
         scope, items = 0, []
-        for statement in _STATEMENT.findall(text):
+        for statement in _STATEMENT.findall("\n".join(lines)):
             item = self._items.get((scope, statement))
             if item is None:
                 item = self._items[scope, statement] = self._item(scope, *statement)
             items.append(item)
             if statement[1][:1] == "#":
                 scope = self._after(scope, statement[1])
-        entries = self._commentary.attach(items)
-        if len(dict(entries)) < len(entries):
-            names = [name for name, _ in entries]
-            repeated = next(name for position, name in enumerate(names) if names.index(name) < position)
-            raise UnreadableError(f"{repeated} is defined twice")
+        entries = [entry for run in runs(items) for listed in self._documented(run) for entry in listed]
+        for name, count in Counter(entry.name for entry in entries).most_common(1):
+            if count > 1:
+                raise UnreadableError(f"{name} is defined twice")
         # The header only uses indices. They were declared elsewhere, with no type.
-        used = {index: e.name for _, e in entries[::-1] if isinstance(e, Intrinsic) for index in e.indices}
-        return entries + [(name, Index(name)) for name in used]
+        used = {index for entry in entries if isinstance(entry, Intrinsic) for index in entry.indices}
+        return list(self.entries), {key_of(entry): entry for entry in (*entries, *map(Index, used))}
 
     def _after(self, scope: int, directive: str) -> int:
         if (scope, directive) not in self._scopes:
@@ -74,7 +77,7 @@ class HeaderEvaluator:
         if rows not in self._rows:
             self._rows[rows] = tuple(_entries(rows))
         entries = self._rows[rows]
-        self._definitions.update((entry.kind, entry.name, statement) for entry in entries)
+        self._origins.update(Origin(entry.kind, entry.name, statement) for entry in entries)
         return Item(lead, entries, prose(unframed(remark)))
 
 
