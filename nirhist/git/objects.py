@@ -1,9 +1,8 @@
-"""Reading objects through `git cat-file --batch`."""
+"""The output of `git cat-file --batch`. GitPython runs it, but its own parser wants git 2.52."""
 
 from __future__ import annotations
 
 import fcntl
-import subprocess
 from contextlib import suppress
 from typing import IO
 
@@ -11,7 +10,6 @@ Object = tuple[str, bytes]
 """An id and the content."""
 
 _PIPE_BYTES = 1024 * 1024
-_MOST_EXPECTED = 16
 
 
 def next_object(batch: IO[bytes]) -> Object | None:
@@ -32,33 +30,3 @@ def widen(pipe: IO[bytes]) -> None:
     if hasattr(fcntl, "F_SETPIPE_SZ"):
         with suppress(OSError):
             fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-
-
-class ObjectReader:
-    """One long-lived process, which can be told what will be wanted and unpack that meanwhile."""
-
-    def __init__(self, process: subprocess.Popen[bytes]) -> None:
-        assert process.stdin and process.stdout
-        self.process, self._questions, self._answers = process, process.stdin, process.stdout
-        self._asked: list[str] = []
-        self._early: dict[str, Object | None] = {}
-        widen(self._answers)
-
-    def expect(self, name: str) -> None:
-        if name not in self._asked and name not in self._early:
-            if len(self._asked) >= _MOST_EXPECTED:
-                self._receive()
-            self._asked.append(name)
-            self._questions.write(f"{name}\n".encode())
-            self._questions.flush()
-
-    def find(self, name: str) -> Object | None:
-        self.expect(name)
-        while name not in self._early:
-            self._receive()
-        return self._early.pop(name)
-
-    def _receive(self) -> None:
-        if len(self._early) >= _MOST_EXPECTED:
-            del self._early[next(iter(self._early))]
-        self._early[self._asked.pop(0)] = next_object(self._answers)

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import IO, Any
 
 from nirhist.errors import FetchError, GitError, InputError, NoRepositoryError
-from nirhist.git.objects import Object, ObjectReader
+from nirhist.git.objects import Object, next_object, widen
 from nirhist.model import as_text
 
 MAIN_BRANCHES = ("upstream/main", "upstream/HEAD", "origin/main", "origin/HEAD", "origin/master", "main", "master")
@@ -104,7 +104,7 @@ class Repository:
             "GIT_INDEX_FILE": index,
             **({"GIT_WORK_TREE": work_tree} if work_tree else {}),
         }
-        self._reader: ObjectReader | None = None
+        self._reader: Any = None
 
     @classmethod
     def open(cls, path: str | os.PathLike[str] | None = None) -> Repository:
@@ -217,19 +217,18 @@ class Repository:
         rows = (row.split(None, 3) for row in listing.split("\0") if row)
         return {path: blob for _, type_, blob, path in rows if type_ == "blob"}
 
-    @property
-    def reader(self) -> ObjectReader:
-        if self._reader is None:
-            self._reader = ObjectReader(self._start("cat-file", "--batch", stdin=subprocess.PIPE))
-        return self._reader
-
     def find_object(self, name: str) -> Object | None:
+        if self._reader is None:
+            self._reader = self._start("cat-file", "--batch", stdin=subprocess.PIPE)
+            widen(self._reader.stdout)
+        reader = self._reader
         try:
-            return self.reader.find(name)
+            reader.stdin.write(os.fsencode(f"{name}\n"))
+            reader.stdin.flush()
+            return next_object(reader.stdout)
         except (EOFError, BrokenPipeError):
-            reason = complaint(self.reader.process.communicate()[1])
             self._reader = None
-            raise GitError(f"git could not read {name}: {reason}") from None
+            raise GitError(f"git could not read {name}: {complaint(reader.communicate()[1])}") from None
 
     def read(self, name: str) -> bytes:
         found = self.find_object(name)
@@ -277,5 +276,5 @@ class Repository:
 
     def close(self) -> None:
         if self._reader is not None:
-            self._reader.process.communicate()
+            self._reader.communicate()
             self._reader = None
