@@ -8,7 +8,6 @@ from nirhist import paths
 
 INTRINSICS, OPCODES, BUILDERS = paths.INTRINSICS[0], paths.OPCODES[0], paths.BUILDERS[0]
 DIVERGENCE = paths.DIVERGENCE
-)
 HEADER = f"{paths.FOLDERS[0]}/nir.h"
 
 INTRINSICS_PRELUDE = """\
