@@ -10,7 +10,7 @@ import re
 from typing import NamedTuple
 
 from nirhist.kinds import Intrinsic, Opcode
-from nirhist.kinds.signature import UNKNOWN_BUILDER, Signature
+from nirhist.kinds.signature import UNKNOWN_BUILDER
 
 
 class Scheme(NamedTuple):
@@ -77,4 +77,4 @@ def _sources(count: int) -> list[str]:
 
 
 def _call(function: str, parameters: list[str]) -> str:
-    return str(Signature.untyped(function, ["b", *parameters]))
+    return f"{function}({', '.join(['b', *parameters])})"

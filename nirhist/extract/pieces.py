@@ -55,6 +55,6 @@ class Splitter:
             last, column = tree.body[-1].end_lineno or 0, tree.body[-1].end_col_offset
             final = lines[last - 1].encode()
             code = "\n".join([*lines[: last - 1], final[:column].decode()])
-            remark = prose([final[column:].decode().partition("#")[2]])
+            remark = prose([comment]) if (comment := final[column:].decode().partition("#")[2]) else None
             statement = self._statements.get(code) or self._statements.setdefault(code, Statement(code, tree))
         return Piece(statement, remark, python_lead(lines[last:]))

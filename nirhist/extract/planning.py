@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 from nirhist.extract.leads import SHORT_RUN, Lead
@@ -50,7 +51,7 @@ class Scope:
         self.earlier = earlier
         """The steps so far that a later one may need."""
         self.steps: dict[Statement, Step] = {}
-        self._reach: dict[str, set[Step]] = {}
+        self._reach: dict[str, frozenset[Step]] = {}
         self._next: tuple[Step, Scope] | None = None
 
     def after(self, step: Step) -> Scope:
@@ -58,17 +59,17 @@ class Scope:
             self._next = step, Scope(self.names | dict.fromkeys(step.statement.binds, step), (*self.earlier, step))
         return self._next[1]
 
-    def reach(self, name: str) -> set[Step]:
-        found = self._reach.get(name)
-        if found is None:
-            found = self._reach[name] = set()
+    def reach(self, name: str) -> frozenset[Step]:
+        if name not in self._reach:
+            found: set[Step] = set()
             todo = [name]
             while todo:
                 step = self.names.get(todo.pop())
                 if step and step not in found:
                     found.add(step)
                     todo += step.reads_later
-        return found
+            self._reach[name] = frozenset(found)
+        return self._reach[name]
 
 
 Commented = tuple[Step, Lead, str | None]
@@ -128,7 +129,8 @@ class Planner:
         step = scope.steps.get(statement)
         looks_back = False
         if step is None:
-            if statement.in_doubt or any(name in scope.names and name in statement.binds for name in REGISTRIES):
+            rebinds_registry = statement.binds and any(name in scope.names for name in statement.binds & {*REGISTRIES})
+            if statement.in_doubt or rebinds_registry:
                 return None, IN_DOUBT
             step, looks_back = self._step(statement, scope)
         next_scope = scope.after(step) if statement.binds or awaited > 0 else scope
@@ -145,7 +147,7 @@ class Planner:
 
     def _step(self, statement: Statement, scope: Scope) -> tuple[Step, bool]:
         inputs: frozenset[Step] = frozenset().union(*map(scope.reach, statement.reads))
-        reads_registry = statement.reads_registry or any(step.reads_registry for step in inputs)
+        reads_registry = statement.reads_registry or any(map(attrgetter("reads_registry"), inputs))
         looks_back = reads_registry and not statement.function
         key = statement, inputs.union(scope.earlier) if looks_back else inputs
         step = self._steps.get(key)

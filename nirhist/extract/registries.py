@@ -7,6 +7,7 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -118,6 +119,7 @@ def _string_index(statement: Statement) -> list[Index]:
     return [Index(found[1])] if found else []
 
 
+@lru_cache(maxsize=1 << 14)
 def identifier(name: str) -> str:
     if not re.fullmatch(r"\w{1,200}", name, re.ASCII):
         raise UnreadableError(f"{name[:80]!r} cannot be the name of an entry")
@@ -176,10 +178,11 @@ def _opcode(
         tuple(map(identifier, input_types)),
         tuple(sorted(properties.split())),
         _unwrapped(const_expr) if const_expr else None,
-        prose(description.split("\n")),
+        prose(description.split("\n")) if description else None,
     )
 
 
+@lru_cache(maxsize=1 << 12)
 def _unwrapped(code: str) -> str:
     """C with its layout dropped, but for the line ends that close a comment or a directive."""
     lines = (" ".join(line.split()) for line in code.split("\n"))

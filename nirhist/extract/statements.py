@@ -14,6 +14,8 @@ REGISTRIES = ("INTR_OPCODES", "INTR_INDICES", "opcodes")
 _DECLARES_INDEX = "index"
 _OPAQUE_NAMES = {"exec", "eval", "setattr", "delattr", "vars", "locals", "iter", "next", "__import__"}
 _ONE_SHOT_ITERATORS = {"map", "filter"}
+_LEAVES = (ast.Constant, ast.expr_context, ast.operator, ast.unaryop)
+_MERE_STRUCTURE = {ast.Expr, ast.List, ast.Tuple, ast.keyword, ast.UnaryOp}
 _FRESH_VALUES = (ast.Constant, ast.JoinedStr, ast.List, ast.Dict, ast.Set, ast.ListComp, ast.BinOp)
 
 
@@ -38,8 +40,9 @@ class Statement:
         is_future = isinstance(first, ast.ImportFrom) and first.module == "__future__"
         self.is_inert = is_alone and (is_future or is_main_guard(first))
         self.imports_re = is_alone and isinstance(first, ast.Import) and ast.unparse(first) == "import re"
-        nodes = [] if self.is_inert else list(ast.walk(tree))
-        self.subset = Subset(tree, nodes)
+        parents = {} if self.is_inert else _parents(tree)
+        nodes = [node for node in parents if type(node) not in _MERE_STRUCTURE]
+        self.subset = Subset(tree, nodes, parents)
         mentioned = {node.id for node in nodes if isinstance(node, ast.Name)}
         call = first.value if isinstance(first, ast.Expr) and isinstance(first.value, ast.Call) else None
 
@@ -80,6 +83,18 @@ class Statement:
             self.reads |= self.reads_later
         if not overwrites:  # a loop or a branch may leave the old value in place
             self.reads |= self.binds
+
+
+def _parents(tree: ast.Module) -> dict[ast.AST, ast.AST]:
+    """Outer nodes first. Leaves that tell nothing are left out, as they are half of a table."""
+    parents: dict[ast.AST, ast.AST] = {}
+    todo: list[ast.AST] = [tree]
+    for node in todo:
+        for child in () if type(node) is ast.Name else ast.iter_child_nodes(node):
+            if not isinstance(child, _LEAVES):
+                parents[child] = node
+                todo.append(child)
+    return parents
 
 
 def _inner_globals(scope: symtable.SymbolTable) -> Iterator[str]:

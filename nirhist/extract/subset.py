@@ -17,6 +17,7 @@ _LAZY_CALLS = {"zip", "enumerate", "reversed"}
 _DRAINING_CALLS = {"list", "tuple", "sorted", "sum", "min", "max", "dict", "set", "frozenset", "join", "extend"}
 _STOPPING_CALLS = {"any", "all"}
 _ORDERLESS_CALLS = {"sorted", "len"}
+_WATCHED_BUILTINS = {"globals", "set", "frozenset", *_LAZY_CALLS}
 
 Parents = dict[ast.AST, ast.AST]
 
@@ -24,16 +25,20 @@ Parents = dict[ast.AST, ast.AST]
 class Subset:
     """What one top-level statement does outside of the subset."""
 
-    def __init__(self, tree: ast.Module, nodes: list[ast.AST]) -> None:
-        parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
-        self.breach = next((breach for node in nodes for breach in _breaches(node, parents, tree)), None)
-        self.sets = {name for node in nodes if _is_set(node) and (name := _assigned_name(parents[node]))}
+    def __init__(self, tree: ast.Module, nodes: list[ast.AST], parents: Parents) -> None:
+        notable = [node for node in nodes if not _is_plain_name(node)]
+        self.breach = next((breach for node in notable for breach in _breaches(node, parents, tree)), None)
+        self.sets = {name for node in notable if _is_set(node) and (name := _assigned_name(parents[node]))}
         """Names that it binds to a set. Whether their order matters can show in another statement."""
         self.ordered = {
             node.id
             for node in nodes
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and not _ignores_order(node, parents)
         }
+
+
+def _is_plain_name(node: ast.AST) -> bool:
+    return isinstance(node, ast.Name) and node.id[0] != "_" and node.id not in _WATCHED_BUILTINS
 
 
 def is_main_guard(node: ast.stmt) -> bool:

@@ -87,7 +87,8 @@ class Tables:
                 return set()
             flags = {name for name, index in self._indices.items() if not index.c_type}
         else:
-            intrinsics = [entry for entry in map(self._as_written, self._keys()) if isinstance(entry, Intrinsic)]
+            written = self._files[self._in_use["index"]].entries.values() if self._indices else ()
+            intrinsics = [entry for entry in written if isinstance(entry, Intrinsic)]
             flags = {flag for intrinsic in intrinsics for flag in intrinsic.flags}
             flags -= {index for intrinsic in intrinsics for index in intrinsic.indices}
         former, self._not_indices = self._not_indices, {("index", name) for name in flags}

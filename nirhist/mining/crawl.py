@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from nirhist import paths
 from nirhist.config import Config
@@ -20,7 +22,7 @@ from nirhist.store.writing import Writer
 
 def crawl(repository: Repository, store: Store, config: Config, tips: Mapping[str, str], progress: Progress) -> int:
     """`tips` has a commit for each name. Gives the number of revisions that were new."""
-    with store.database.writing():
+    with store.database.writing(), _collector_paused():
         writer = Writer(store)
         former, asked = store.tips(), set(tips)
         if is_outdated(repository, store, config):
@@ -53,6 +55,18 @@ def crawl(repository: Repository, store: Store, config: Config, tips: Mapping[st
             writer.drop_revisions(abandoned)
         _update_releases(repository, store, writer, refs)
         return len(ids) - before
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A crawl keeps nearly all that it allocates, and looking for cycles in that takes a fifth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _is_gone(repository: Repository, name: str, commit: str) -> bool:
