@@ -1,150 +1,102 @@
-"""A small parser for the statements and expressions inside a C function.
+"""The statements of a C function as plain tuples, which `match` can take apart and a cache can keep.
 
-pycparser would need every type name, and takes ten times as long as a crawl can spare.
-Trees are tuples that begin with a tag; a name or a number is a plain string.
+Each begins with a tag. A name or a number is a string.
 """
 
 from __future__ import annotations
 
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from nirhist.c.tokens import tokenize
+from nirhist.c.parsing import parse, text_of
 from nirhist.errors import UnreadableError
 
-Tree = Any
-_Parsed = TypeVar("_Parsed")
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+Syntax = Any
 
 MAX_DEPTH = 60
-_LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %")
-_PRECEDENCE = {symbol: rank for rank, level in enumerate(_LEVELS) for symbol in level.split()}
-_ASSIGNMENTS = ("=", "|=", "&=", "^=", "+=", "-=")
+_ATOMS = ("identifier", "field_identifier", "number_literal", "true", "false", "null", "char_literal")
 
 
-def parse_statements(code: str) -> list[Tree]:
-    parser = _Parser(tokenize(code))
-    return parser.statements_until("")
+def parse_statements(code: str) -> list[Syntax]:
+    """A block is the list of its statements, so that braces alone change nothing."""
+    root = parse(f"{{{code}\n}}")
+    if root.has_error or root.child_count != 1:
+        raise UnreadableError("it does not parse as C")
+    return _statements(root.children[0], 0)
 
 
-class _Parser:
-    def __init__(self, tokens: list[str]) -> None:
-        self.tokens = tokens[::-1]
-        self.depth = 0
+def _statements(node: Node | None, depth: int) -> list[Syntax]:
+    if node is None:
+        return []
 
-    def peek(self, ahead: int = 0) -> str:
-        return self.tokens[-1 - ahead] if ahead < len(self.tokens) else ""
+    def inner(field: str) -> list[Syntax]:
+        return _statements(node.child_by_field_name(field), _deeper(depth))
 
-    def take(self, expected: str | None = None) -> str:
-        if not self.tokens or expected not in (None, self.tokens[-1]):
-            raise UnreadableError(f"expected `{expected or 'more code'}` at `{self.peek()}`")
-        return self.tokens.pop()
+    def value(field: str) -> Syntax:
+        return _expression(node.child_by_field_name(field), depth)
 
-    def accept(self, token: str) -> bool:
-        return self.peek() == token and bool(self.tokens.pop())
+    def all_of(children: list[Node]) -> list[Syntax]:
+        return [statement for child in children for statement in _statements(child, _deeper(depth))]
 
-    def descend(self) -> int:
-        """Counts loops as well as recursion, since both deepen the tree."""
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise UnreadableError(f"code is nested more than {MAX_DEPTH} deep")
-        return self.depth - 1
+    match node.type:
+        case "compound_statement" | "else_clause":
+            return all_of(node.named_children)
+        case "if_statement":
+            return [("if", value("condition"), inner("consequence"), inner("alternative"))]
+        case "switch_statement":
+            return [("switch", value("condition"), inner("body"))]
+        case "case_statement":
+            label = value("value")
+            return [("case", label), *all_of(node.named_children[0 if label is None else 1 :])]
+        case "for_statement":
+            return [("for", inner("initializer"), value("condition"), value("update"), inner("body"))]
+        case "break_statement":
+            return [("break",)]
+        case "return_statement":
+            return [("return", _expression(next(iter(node.named_children), None), depth))]
+        case "expression_statement":
+            return all_of(node.named_children)
+        case "declaration":
+            return all_of(node.children_by_field_name("declarator"))
+        case "init_declarator":
+            return [("do", ("assign", "=", text_of(node.named_children[0]).lstrip("* "), value("value")))]
+    return [("do", _expression(node, depth))]
 
-    def statements_until(self, end: str) -> list[Tree]:
-        statements = []
-        while self.peek() != end:
-            statements += self.statement()
-        return statements
 
-    def statement(self) -> list[Tree]:
-        """A block is the list of its statements, so that braces alone change nothing."""
-        depth = self.descend()
-        statements = self._statement()
-        self.depth = depth
-        return statements
+def _expression(node: Node | None, depth: int) -> Syntax:
+    if node is None or node.type in _ATOMS:
+        return node and text_of(node)
+    if "string" in node.type:
+        return '""'
+    if node.type.endswith("_statement") or node.type.startswith("preproc"):
+        raise UnreadableError(f"`{text_of(node.children[0])}` is not followed")
+    parts = [_expression(child, _deeper(depth)) for child in node.named_children]
+    operator = text_of(node.child_by_field_name("operator"))
+    match node.type:
+        case "parenthesized_expression":
+            return parts[0]
+        case "argument_list":
+            return tuple(parts)
+        case "call_expression":
+            return ("call", *parts)
+        case "field_expression":
+            return ("member", *parts)
+        case "subscript_expression":
+            return ("item", *parts)
+        case "conditional_expression" if len(parts) == 3:
+            return ("?", *parts)
+        case "assignment_expression":
+            return ("assign", operator, *parts)
+        case "binary_expression":
+            return ("binary", operator, *parts)
+        case "unary_expression" | "pointer_expression" | "update_expression":
+            return ("unary", operator, *parts)
+    raise UnreadableError(f"a {node.type.replace('_', ' ')} is not followed")
 
-    def _statement(self) -> list[Tree]:
-        word = self.peek()
-        if self.accept(";"):
-            return []
-        if self.accept("{"):
-            return self.ended_by("}", self.statements_until("}"))
-        if self.accept("if"):
-            condition, then = self.parenthesized(), self.statement()
-            return [("if", condition, then, self.statement() if self.accept("else") else [])]
-        if self.accept("switch"):
-            return [("switch", self.parenthesized(), self.statement())]
-        if self.accept("for"):
-            self.take("(")
-            start, test, step = self.statement(), self.statement(), self.ended_by(")", self.expression())
-            return [("for", start, test, step, self.statement())]
-        if self.accept("case"):
-            return self.ended_by(":", [("case", self.binary(0))])
-        if self.accept("default"):
-            return self.ended_by(":", [("case", None)])
-        if self.accept("break"):
-            return self.ended_by(";", [("break",)])
-        if self.accept("return"):
-            return self.ended_by(";", [("return", self.expression())])
-        if word in ("while", "do", "goto", "continue", "#"):
-            raise UnreadableError(f"`{word}` is not followed")
-        while self.peek().isidentifier() and (self.peek(1).isidentifier() or self.peek(1) == "*"):
-            self.take()  # the type of a declaration
-            self.accept("*")
-        return self.ended_by(";", [("do", self.expression())])
 
-    def ended_by(self, token: str, tree: _Parsed) -> _Parsed:
-        self.take(token)
-        return tree
-
-    def parenthesized(self) -> Tree:
-        self.take("(")
-        return self.ended_by(")", self.expression())
-
-    def expression(self) -> Tree:
-        depth = self.descend()
-        tree = self.binary(0)
-        if self.accept("?"):
-            tree = ("?", tree, self.ended_by(":", self.expression()), self.expression())
-        elif self.peek() in _ASSIGNMENTS:
-            tree = ("assign", self.take(), tree, self.expression())
-        self.depth = depth
-        return tree
-
-    def binary(self, least: int) -> Tree:
-        tree = self.unary()
-        while (rank := _PRECEDENCE.get(self.peek(), -1)) >= least:
-            self.descend()
-            tree = ("binary", self.take(), tree, self.binary(rank + 1))
-        return tree
-
-    def unary(self) -> Tree:
-        depth = self.descend()
-        if self.peek() in ("!", "~", "-", "&", "*", "++"):
-            tree: Tree = ("unary", self.take(), self.unary())
-        else:
-            tree = self.postfix(self.parenthesized() if self.peek() == "(" else self.operand())
-        self.depth = depth
-        return tree
-
-    def operand(self) -> str:
-        token = self.take()
-        if not (token[0].isalnum() or token[0] in "_\"'"):
-            raise UnreadableError(f"unexpected `{token}`")
-        while token[0] == '"' and self.peek()[:1] == '"':
-            self.take()
-        return token
-
-    def postfix(self, tree: Tree) -> Tree:
-        while self.peek() in ("(", "[", ".", "->", "++"):
-            self.descend()
-            symbol = self.take()
-            if symbol == "(":
-                arguments = []
-                while not self.accept(")"):
-                    arguments.append(self.expression())
-                    self.accept(",")
-                tree = ("call", tree, tuple(arguments))
-            elif symbol == "[":
-                tree = ("item", tree, self.ended_by("]", self.expression()))
-            else:
-                tree = ("unary", "++", tree) if symbol == "++" else ("member", tree, self.take())
-        return tree
+def _deeper(depth: int) -> int:
+    if depth >= MAX_DEPTH:
+        raise UnreadableError(f"code is nested more than {MAX_DEPTH} deep")
+    return depth + 1

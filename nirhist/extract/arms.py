@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from nirhist.c.syntax import Tree
+from nirhist.c.syntax import Syntax
 from nirhist.errors import UnreadableError
 from nirhist.extract.conditions import Condition, atoms, both, choice, either, in_words, negation
 
@@ -23,7 +23,7 @@ class Outcome(NamedTuple):
     condition: Condition
 
 
-def outcome(statements: list[Tree], variable: str, initial: Condition = False) -> Outcome:
+def outcome(statements: list[Syntax], variable: str, initial: Condition = False) -> Outcome:
     """The class of an arm, and the condition under which it sets `variable`."""
     run = _Run(variable)
     condition = run.through(statements, {variable: initial})
@@ -39,7 +39,7 @@ def outcome(statements: list[Tree], variable: str, initial: Condition = False) -
     return Outcome("conditional", condition)
 
 
-def ends_arm(statements: list[Tree]) -> bool:
+def ends_arm(statements: list[Syntax]) -> bool:
     """Whether control cannot fall out of these statements into the next arm."""
     match statements[-1:]:
         case [("if", _, then, otherwise)]:
@@ -49,7 +49,7 @@ def ends_arm(statements: list[Tree]) -> bool:
     return False
 
 
-def _leaves(statements: list[Tree]) -> bool:
+def _leaves(statements: list[Syntax]) -> bool:
     return any(s[0] in ("break", "return") or (s[0] == "if" and _leaves(s[2] + s[3])) for s in statements)
 
 
@@ -59,7 +59,7 @@ class _Run:
         self.branched = False
         self.steps = 0
 
-    def through(self, statements: list[Tree], values: dict[str, Condition]) -> Condition:
+    def through(self, statements: list[Syntax], values: dict[str, Condition]) -> Condition:
         values = dict(values)
         for position, statement in enumerate(statements):
             self._spend(len(str(values)) // 1000 + 1)
@@ -93,11 +93,11 @@ class _Run:
         if self.steps > MAX_STEPS:
             raise UnreadableError("the arm has too many paths")
 
-    def _branch(self, test: Tree, then: list[Tree], otherwise: list[Tree], values: Tree) -> Condition:
+    def _branch(self, test: Syntax, then: list[Syntax], otherwise: list[Syntax], values: Syntax) -> Condition:
         self._only_sets_result(then + otherwise, values)
         return self._choose(self.value(test, values), *(self.through(b, values) for b in (then, otherwise)))
 
-    def _only_sets_result(self, statements: list[Tree], values: dict[str, Condition]) -> None:
+    def _only_sets_result(self, statements: list[Syntax], values: dict[str, Condition]) -> None:
         for statement in statements:
             match statement:
                 case ("do", ("assign", _, str(name), _)) if name != self.variable and name in values:
@@ -109,22 +109,22 @@ class _Run:
             return then if otherwise == _INVALID else otherwise
         return choice(test, then, otherwise)
 
-    def _switch(self, subject: Tree, body: list[Tree], values: dict[str, Condition]) -> Condition:
+    def _switch(self, subject: Syntax, body: list[Syntax], values: dict[str, Condition]) -> Condition:
         cases = {s[1]: self.through(body[at:], values) for at, s in enumerate(body) if s[0] == "case"}
         result = cases.pop(None, values[self.variable])
         for label, value in reversed(cases.items()):
             result = self._choose(self.value(("binary", "==", subject, label), values), value, result)
         return result
 
-    def _loops_over_sources(self, loop: Tree, values: dict[str, Condition]) -> bool:
+    def _loops_over_sources(self, loop: Syntax, values: dict[str, Condition]) -> bool:
         match loop:
-            case (_, [("do", ("assign", "=", i, "0"))], [("do", ("binary", "<", j, end))], step, body):
+            case (_, [("do", ("assign", "=", i, "0"))], ("binary", "<", j, end), step, body):
                 counts = i == j and step == ("unary", "++", i) and self.text(end, values).endswith("num_srcs")
                 once = _Run(self.variable).through(body, {**values, self.variable: "before"})
                 return counts and once == either("before", f"src{i}")
         return False
 
-    def value(self, tree: Tree, values: dict[str, Condition]) -> Condition:
+    def value(self, tree: Syntax, values: dict[str, Condition]) -> Condition:
         match tree:
             case "true" | "false":
                 return tree == "true"
@@ -151,7 +151,7 @@ class _Run:
                 return f"{owner} has {flag.removeprefix(owner + '_')}"
         return _source(tree) or self.text(tree, values)
 
-    def text(self, tree: Tree, values: dict[str, Condition]) -> str:
+    def text(self, tree: Syntax, values: dict[str, Condition]) -> str:
         """An operand, without the plumbing that only says where the pass keeps its state."""
         self._spend(1)
         match tree:
@@ -175,7 +175,7 @@ class _Run:
         raise UnreadableError("an assignment inside an expression is not understood")
 
 
-def _source(tree: Tree) -> str | None:
+def _source(tree: Syntax) -> str | None:
     """`srcN` for each way that the pass has asked whether a source is divergent."""
     match tree:
         case (

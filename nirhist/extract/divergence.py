@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from nirhist.c.switch import Arm, split_switch
-from nirhist.c.syntax import Tree, parse_statements
+from nirhist.c.syntax import Syntax, parse_statements
 from nirhist.c.tokens import strip_comments
 from nirhist.diffs.splices import Splice
 from nirhist.errors import UnreadableError
@@ -140,7 +140,7 @@ def _read(text: str) -> Analysis:
 
 
 @lru_cache(maxsize=4096)
-def _parsed(code: str) -> list[Tree] | UnreadableError:
+def _parsed(code: str) -> list[Syntax] | UnreadableError:
     try:
         return parse_statements(code)
     except UnreadableError as error:
@@ -194,7 +194,7 @@ def _overrides(code: str, variable: str) -> tuple[Override, ...]:
     return tuple(overrides)
 
 
-def _override(test: Tree, result: str) -> Override:
+def _override(test: Syntax, result: str) -> Override:
     condition = outcome([("do", ("assign", "=", "test", test))], "test").condition
     terms = condition[1:] if isinstance(condition, tuple) and condition[0] == "and" else (condition,)
     guards = [term for term in terms if isinstance(term, str) and re.fullmatch(r"HAS_\w+", term)]
