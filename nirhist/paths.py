@@ -23,6 +23,17 @@ VERSION = "VERSION"
 TABLE_FILES = (*INTRINSICS, *OPCODES, DIVERGENCE, *BUILDERS)
 TRACKED = (*TABLE_FILES, VERSION)
 
+HEADERS = (
+    *_anywhere("*.h"),
+    *(f"src/compiler/{name}.h" for name in ("shader_info", "shader_enums", "glsl_types", "nir_types")),
+    "src/compiler/spirv/nir_spirv.h",
+    "src/glsl/glsl_types.h",
+    "src/glsl/shader_enums.h",
+)
+"""Globs for the headers of the C API, in every place that they have been. A `*` stays within one folder."""
+TABLE_HEADERS = tuple(path for path in TABLE_FILES if path.endswith(".h"))
+"""These match, but hold tables and declare nothing."""
+
 
 def first_present(candidates: tuple[str, ...], files: Container[str]) -> str | None:
     return next((path for path in candidates if path in files), None)

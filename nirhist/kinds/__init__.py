@@ -6,16 +6,27 @@ importing and building dataclasses would.
 
 from typing import Any
 
+from nirhist.kinds.constant import Constant, ConstantKind
+from nirhist.kinds.declared import DeclaredKind
+from nirhist.kinds.field import Field, FieldKind
+from nirhist.kinds.function import Function, FunctionKind
 from nirhist.kinds.index import Index, IndexKind
 from nirhist.kinds.intrinsic import Intrinsic, IntrinsicKind
 from nirhist.kinds.kind import Kind
+from nirhist.kinds.macro import Macro, MacroKind
 from nirhist.kinds.opcode import Opcode, OpcodeKind
+from nirhist.kinds.type import Type, TypeKind
 
-Entry = Intrinsic | Index | Opcode
+Declared = Function | Macro | Type | Field | Constant
+Entry = Intrinsic | Index | Opcode | Declared
 
-_ALL: tuple[Kind[Any], ...] = (IntrinsicKind(), IndexKind(), OpcodeKind())
+_DECLARED: tuple[DeclaredKind[Any], ...] = (FunctionKind(), MacroKind(), TypeKind(), FieldKind(), ConstantKind())
+_ALL: tuple[Kind[Any], ...] = (IntrinsicKind(), IndexKind(), OpcodeKind(), *_DECLARED)
 
 KINDS = {kind.name: kind for kind in _ALL}
+API_KINDS = {kind.name: kind for kind in _DECLARED}
 FIELDS = tuple(dict.fromkeys(field for kind in _ALL for field in kind.entry._fields[1:]))
 
-__all__ = ["FIELDS", "KINDS", "Entry", "Index", "Intrinsic", "Opcode"]
+__all__ = [
+    "API_KINDS", "FIELDS", "KINDS", "Constant", "Declared", "Entry", "Field", "Function", "Index", "Intrinsic", "Macro", "Opcode", "Type",
+]

@@ -1,0 +1,38 @@
+"""Enumerators of the C API. Values are not stored, as they shift whenever a neighbour comes or goes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from nirhist.kinds.declared import DeclaredKind, types_named
+from nirhist.kinds.kind import Fact
+
+if TYPE_CHECKING:
+    from nirhist.model import Key
+
+
+class Constant(NamedTuple):
+    name: str
+    enum: str | None = None
+    """None where the enum has no name."""
+    header: str = ""
+    doc: str | None = None
+
+    @property
+    def kind(self) -> str:
+        return "constant"
+
+
+class ConstantKind(DeclaredKind[Constant]):
+    name, plural, entry = "constant", "constants", Constant
+    signature_fields = ("enum",)
+
+    def refers_to(self, entry: Constant) -> set[Key]:
+        return types_named(entry.enum)
+
+    def summary(self, entry: Constant) -> str:
+        return entry.enum or ""
+
+    def facts(self, entry: Constant, details: Mapping[str, Any]) -> list[Fact]:
+        return [Fact.line("Enum", entry.enum)]

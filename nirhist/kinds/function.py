@@ -1,0 +1,44 @@
+"""Functions of the C API: prototypes and inline definitions alike."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from nirhist.kinds.declared import DeclaredKind, declaration, parameter_list, types_named
+from nirhist.kinds.kind import Fact
+from nirhist.kinds.signature import Parameter, Signature
+
+if TYPE_CHECKING:
+    from nirhist.model import Key
+
+
+class Function(NamedTuple):
+    name: str
+    returns: str = "void"
+    parameters: tuple[Parameter, ...] = ()
+    variadic: bool = False
+    header: str = ""
+    doc: str | None = None
+
+    @property
+    def kind(self) -> str:
+        return "function"
+
+
+class FunctionKind(DeclaredKind[Function]):
+    name, plural, entry = "function", "functions", Function
+    signature_fields = ("returns", "parameters", "variadic")
+
+    def call(self, entry: Function) -> Signature:
+        return Signature(entry.name, entry.parameters, variadic=entry.variadic)
+
+    def refers_to(self, entry: Function) -> set[Key]:
+        return types_named(entry.returns, *(parameter.type for parameter in entry.parameters))
+
+    def summary(self, entry: Function) -> str:
+        return f"{parameter_list(entry.parameters, entry.variadic)} -> {entry.returns}"
+
+    def facts(self, entry: Function, details: Mapping[str, Any]) -> list[Fact]:
+        listed = parameter_list(entry.parameters, entry.variadic).replace("()", "(void)")
+        return [Fact.line("Signature", declaration(entry.returns, entry.name + listed))]

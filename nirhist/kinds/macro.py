@@ -1,0 +1,37 @@
+"""Macros of the C API. What they expand to is not tracked."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from nirhist.kinds.declared import DeclaredKind, parameter_list
+from nirhist.kinds.kind import Fact
+from nirhist.kinds.signature import Parameter, Signature
+
+
+class Macro(NamedTuple):
+    name: str
+    parameters: tuple[Parameter, ...] | None = None
+    """None for an object-like macro."""
+    variadic: bool = False
+    header: str = ""
+    doc: str | None = None
+
+    @property
+    def kind(self) -> str:
+        return "macro"
+
+
+class MacroKind(DeclaredKind[Macro]):
+    name, plural, entry = "macro", "macros", Macro
+    signature_fields = ("parameters", "variadic")
+
+    def call(self, entry: Macro) -> Signature | None:
+        return None if entry.parameters is None else Signature(entry.name, entry.parameters, variadic=entry.variadic)
+
+    def summary(self, entry: Macro) -> str:
+        return "" if entry.parameters is None else parameter_list(entry.parameters, entry.variadic)
+
+    def facts(self, entry: Macro, details: Mapping[str, Any]) -> list[Fact]:
+        return [Fact.line("Signature", f"#define {entry.name}{self.summary(entry)}")]
