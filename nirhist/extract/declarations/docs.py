@@ -1,0 +1,48 @@
+"""Which comment is a declaration's own: the one after it on its line, or else the one directly above."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from nirhist.c.tokens import COMMENT
+from nirhist.extract.declarations.reading import REMEMBERED
+from nirhist.extract.leads import unframed
+from nirhist.extract.prose import prose
+
+_TRAILING = re.compile(rf"[ \t]*+({COMMENT})(?=[ \t]*+(?:\n|\Z))")
+_COMMENT = re.compile(COMMENT)
+_ABOUT_SOMETHING_ELSE = re.compile(r"Copyright|SPDX-|clang-format o|[@\\](?:[{}]|name\b|file\b)|^/\*[*!]<")
+_RULE = re.compile(r"^\s*[-=*/]{4,}\s*$")
+
+
+def doc_of(text: str, previous_end: int, start: int, end: int) -> str | None:
+    """For the declaration from `start` to `end`. Only comments and space lie between the one before and it."""
+    trailing = _TRAILING.match(text, end)
+    lead = text[previous_end:start]
+    above = _above(lead if previous_end else f"\n{lead}") if "/" in lead else None
+    return above or (_wording(trailing[1]) if trailing else None)
+
+
+@lru_cache(REMEMBERED)
+def _above(lead: str) -> str | None:
+    comments = list(_COMMENT.finditer(lead))
+    if not comments or lead.count("\n", comments[-1].end()) > 1:
+        return None
+    own = [comments.pop()]
+    while comments and own[-1][0][1] == comments[-1][0][1] == "/":
+        if lead.count("\n", comments[-1].end(), own[-1].start()) > 1 or "\n" not in lead[: comments[-1].start()]:
+            break
+        own.append(comments.pop())
+    trails_previous = lead.find("\n", 0, own[-1].start()) < 0
+    if trails_previous or any(_ABOUT_SOMETHING_ELSE.search(comment[0]) for comment in own):
+        return None
+    return _wording(*(comment[0] for comment in reversed(own)))
+
+
+@lru_cache(REMEMBERED)
+def _wording(*comments: str) -> str | None:
+    lines = [line for comment in comments for line in unframed(comment)]
+    if len(lines) == 1:
+        return " ".join(lines[0].lstrip("!<").split()) or None
+    return prose(line for line in lines if not _RULE.match(line))

@@ -1,0 +1,144 @@
+"""Carrying out the directives in a piece of a header, and expanding those of its macros that can declare things."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from nirhist.c import macros as c
+from nirhist.c.outline import DIRECTIVE
+from nirhist.c.tokens import split_arguments
+from nirhist.errors import UnreadableError
+from nirhist.extract.declarations import conditionals
+from nirhist.extract.declarations.conditionals import Stack
+from nirhist.extract.declarations.docs import doc_of
+from nirhist.extract.declarations.reading import REMEMBERED, Reading, refusal
+from nirhist.kinds import Macro
+from nirhist.kinds.signature import Parameter
+
+MAX_EXPANDED_CHARACTERS = 2_000_000
+
+_STARTS_DECLARATION = re.compile(r"(?!(?:do|for|if|while|switch|return|case|sizeof)\b)[A-Za-z_]")
+_LIST_OF_INVOCATIONS = re.compile(r"\w+ ?\(.*\) \w+ ?\(")
+_FIRST_WORD = re.compile(r"(?:^|(?<=[;{},)]))\s*+(\w++)(\s*+\()?")
+_GUARD_NAME = re.compile(r"_H(?:PP)?_*$")
+
+
+class Preprocessor:
+    """Collects the text that is read, less directives. `code` is the same with comments and strings blanked."""
+
+    def __init__(self, header: str, stack: Stack, macros: dict[str, c.Macro]) -> None:
+        self.stack = stack
+        self.text: list[str] = []
+        self.code: list[str] = []
+        self.readings: list[Reading] = []
+        self.edits: dict[str, c.Macro | None] = {}
+        """To the macros that can declare things. None takes one away."""
+        self._header, self._macros = header, macros
+        self._budget = MAX_EXPANDED_CHARACTERS
+
+    def run(self, text: str, code: str) -> None:
+        position = 0
+        for directive in DIRECTIVE.finditer(code):
+            start, end = directive.start(), _end_of_directive(text, code, directive.end())
+            if start < position:
+                continue
+            self._stretch(text[position:start], code[position:start])
+            if conditionals.is_read(self.stack):
+                self._macro_directive(directive, text, code, position, end)
+                # A comment above a directive is not that of the declaration below.
+                self.text.append("\n\n")
+                self.code.append("\n\n")
+            self.stack = conditionals.after_directive(self.stack, directive[1], code[directive.end(1) : end])
+            if len(self.stack) > conditionals.MAX_DEPTH:
+                raise UnreadableError(f"conditionals nest more than {conditionals.MAX_DEPTH} deep")
+            position = end
+        self._stretch(text[position:], code[position:])
+
+    def _macro_directive(self, directive: re.Match[str], text: str, code: str, previous_end: int, end: int) -> None:
+        start = directive.start()
+        if directive[1] == "undef":
+            self._edit(code[directive.end(1) : end].strip(), None)
+        elif directive[1] == "define":
+            macro = _parsed(code[start:end])
+            if macro is None:
+                self.readings.append(refusal("not a macro", code[start:end]))
+            elif not self._is_guard(macro):
+                lead = max(previous_end, previous_end + len(code[previous_end:start].rstrip()))
+                doc = doc_of(text, lead, start, start + len(code[start:end].rstrip()))
+                self.readings.append(_entry(macro, self._header, doc))
+                self._edit(macro.name, macro if _can_declare(macro) else None)
+
+    def _is_guard(self, macro: c.Macro) -> bool:
+        if not self.stack or self.stack[-1].guard != macro.name or macro.parameters is not None:
+            return False
+        return (len(self.stack) == 1 and not macro.body) or bool(_GUARD_NAME.search(macro.name))
+
+    def _edit(self, name: str, macro: c.Macro | None) -> None:
+        if macro:
+            self.edits[name] = self._macros[name] = macro
+        elif self._macros.pop(name, None):
+            self.edits[name] = None
+
+    def _stretch(self, text: str, code: str) -> None:
+        if not conditionals.is_read(self.stack):
+            return
+        self.stack = conditionals.after_code(self.stack, code)
+        copied = 0
+        is_mentioned = any(name in code for name in self._macros)
+        for word in _FIRST_WORD.finditer(code) if is_mentioned else ():
+            macro, start = self._macros.get(word[1]), word.start(1)
+            if macro is None or start < copied or (macro.parameters is not None and not word[2]):
+                continue
+            end = len(code)
+            try:
+                end = word.end(1) if macro.parameters is None else split_arguments(code, word.end() - 1)[1]
+                expansion = c.expand(code[start:end], self._macros)
+            except UnreadableError as error:
+                self.readings.append(refusal(str(error), code[start:]))
+                break
+            self._budget -= len(expansion)
+            if self._budget < 0:
+                raise UnreadableError(f"macros expand to more than {MAX_EXPANDED_CHARACTERS} characters")
+            self.text += text[copied:start], expansion
+            self.code += code[copied:start], expansion
+            copied = end
+        self.text.append(text[copied:])
+        self.code.append(code[copied:])
+
+
+def _end_of_directive(text: str, code: str, end: int) -> int:
+    """A comment can carry a directive over a line's end, where its backslash has been blanked too."""
+    while text.rfind("/*", text.rfind("\n", 0, end) + 1, end) > text.rfind("*/", 0, end) and end < len(code):
+        closing = text.find("*/", end)
+        if closing < 0 or code[end:closing].strip():
+            break
+        rest = _REST_OF_DIRECTIVE.match(code, closing)
+        assert rest
+        end = rest.end()
+    return end
+
+
+_REST_OF_DIRECTIVE = re.compile(r"(?:[^\n\\]++|\\\n|\\)*+")
+_parsed = lru_cache(REMEMBERED)(c.parse_define)
+
+
+def _entry(macro: c.Macro, header: str, doc: str | None) -> Reading:
+    if macro.parameters is None:
+        return Reading((Macro(macro.name, None, False, header, doc),))
+    named = tuple(Parameter(None, name) for name in macro.parameters if not name.endswith("..."))
+    return Reading((Macro(macro.name, named, len(named) < len(macro.parameters), header, doc),))
+
+
+def _can_declare(macro: c.Macro) -> bool:
+    """Values, statements and other names for a function cannot, and most macros are one of those."""
+    body = macro.body
+    if macro.parameters is not None and not body:
+        return macro.name.isupper()
+    if not _STARTS_DECLARATION.match(body):
+        return False
+    if ";" in body or body.endswith(",") or _LIST_OF_INVOCATIONS.match(body):
+        return True
+    if macro.parameters is None:
+        return "," in body.partition("(")[0]
+    return macro.name.isupper() or body.partition("(")[0].strip() in macro.parameters
