@@ -20,7 +20,7 @@ _C_WORDS = frozenset(
     {"void", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned"}
     | {"const", "volatile", "restrict", "struct", "union", "enum"}
 )
-_PLACE_OF_NAME = re.compile(r"(?:[^[(]|\((?=\*))*?(?=[[)]|\((?!\*)|$)")
+_PLACE_OF_NAME = re.compile(r"(?:[^(\[]|\((?=\*))*?(?=[)\[]|\((?!\*)|$)")
 
 
 class DeclaredKind(Kind[ADeclared]):

@@ -28,11 +28,13 @@ CAPITALS = r"(?:_*+[A-Z][A-Z0-9_]++|__\w++)\b"
 """How macros from other files are spelled."""
 
 _BASIC = r"(?:unsigned|signed|long|short|char|int|double|float|void)\b"
+_GROUP = rf"\s*+(?:\*|{CAPITALS}\s*+\*\s*+\w*+\s*+\)\s*+\()"
+"""After a parenthesis that is around a pointer's name, and so no list of parameters."""
 _PART = re.compile(
     rf"{_BASIC}(?:\s++{_BASIC})*+|(?:struct|union|enum)\s++\w++|\w++"
-    rf"|\((?!\s*+(?:{CAPITALS}\s*+)?\*)[^()]*+\)|\[[^][]*+\]|\S"
+    rf"|\((?!{_GROUP})[^()]*+\)|\[[^][]*+\]|\S"
 )
-_OPENS_GROUP = re.compile(rf"\(\s*+(?:{CAPITALS}\s*+)?\*")
+_OPENS_GROUP = re.compile(rf"\({_GROUP}")
 _NO_PART_OF_A_TYPE = frozenset(
     {"static", "extern", "inline", "__inline", "__inline__", "register", "typedef", "_Noreturn", "__extension__"}
     | {"restrict", "__restrict", "__restrict__", "thread_local", "_Thread_local"}
@@ -42,7 +44,7 @@ _QUALIFIERS = ("const", "volatile", "_Atomic")
 _IS_TYPE = re.compile(rf"{_BASIC}|(?:struct|union|enum)\b").match
 _IS_CAPITALS = re.compile(CAPITALS).fullmatch
 _SPARE_INT = re.compile(r"(?:(?<=unsigned)|(?<=long)|(?<=short)) int\b")
-_SPACE_IN_BOUND = re.compile(r"(?<=[[(]) | (?=[]),])|(?<=\w) (?=\()")
+_SPACE_IN_BOUND = re.compile(r"(?<=[(\[]) | (?=[]),])|(?<=\w) (?=\()")
 
 
 class Declarator(NamedTuple):
@@ -140,12 +142,13 @@ def _layouts(shape: tuple[str, ...]) -> tuple[_Layout, ...] | None:
 
 
 def _parsed(shape: tuple[str, ...], kept: list[int]) -> tuple[_Layout, ...] | None:
-    width = len("const ")
-    root = parse("".join(shape[index].ljust(width) for index in kept) + ";")
+    width = len("extern")
+    # With `extern`, `x (*x)()` cannot be a call.
+    root = parse("".join(shape[index].rjust(width) for index in kept).join(("extern", ";")))
     if root.has_error or root.child_count != 1 or root.children[0].type != "declaration":
         return None
     nodes = root.children[0].children_by_field_name("declarator")
-    specifiers = kept[: nodes[0].start_byte // width]
+    specifiers = kept[: nodes[0].start_byte // width - 1]
     if sum(shape[index] != "const" for index in specifiers) != 1:
         return None
     layouts = []
@@ -153,7 +156,7 @@ def _parsed(shape: tuple[str, ...], kept: list[int]) -> tuple[_Layout, ...] | No
         name = declared_name(node)[0]
         if name is None:
             return None
-        first, at, last = node.start_byte // width, name.start_byte // width, (node.end_byte - 1) // width
+        first, at, last = (byte // width - 1 for byte in (node.start_byte, name.start_byte, node.end_byte - 1))
         after = kept[at + 1 : last + 1]
         # The grammar lets any word follow a function, which would hide a lost semicolon.
         if shape[kept[at]] not in "xX" or any(shape[index] not in ("()", "[]", ")") for index in after):
