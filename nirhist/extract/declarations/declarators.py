@@ -35,6 +35,8 @@ _PART = re.compile(
     rf"|\((?!{_GROUP})[^()]*+\)|\[[^][]*+\]|\S"
 )
 _OPENS_GROUP = re.compile(rf"\({_GROUP}")
+_NAME_IN_PARENTHESES = re.compile(r"\(\s*+([A-Za-z_]\w*+)\s*+\)(?=\s*+\()")
+_NUMBERED_ATTRIBUTE = re.compile(r"\)\s*+\w++\s*+\(\s*+\d[\d\s,]*+\)\s*+\Z")
 _NO_PART_OF_A_TYPE = frozenset(
     {"static", "extern", "inline", "__inline", "__inline__", "register", "typedef", "_Noreturn", "__extension__"}
     | {"restrict", "__restrict", "__restrict__", "thread_local", "_Thread_local"}
@@ -82,6 +84,8 @@ def function_type(function: Declarator) -> str:
 
 def _parts(code: str) -> list[str]:
     """Words and signs, with a list of parameters or an array's bound as one. Storage and values are left out."""
+    if code.count("(") > 1:
+        code = _NAME_IN_PARENTHESES.sub(r" \1", _NUMBERED_ATTRIBUTE.sub(")", code))
     found = _PART.findall(code)
     if "(" in found or "[" in found:
         found = list(_nested_parts(code))

@@ -109,14 +109,12 @@ def _read(
         marked = strip_comments(f"{text}\n;", strings=True)
         if not marked.endswith(";"):
             return Reading(), Context(stack, unfinished, text, reread), ()
-        code, readings, edits = marked[:-2], [], ()
-        if "#" in code or macros or (stack and (unfinished or not stack[-1].is_read)) or True:
-            preprocessor = Preprocessor(path, stack, {macro.name: macro for macro in macros})
-            preprocessor.run(text, code)
-            text, code = "".join(preprocessor.text), "".join(preprocessor.code)
-            readings, edits, stack = preprocessor.readings, tuple(preprocessor.edits.items()), preprocessor.stack
+        preprocessor = Preprocessor(path, stack, {macro.name: macro for macro in macros})
+        preprocessor.run(text, marked[:-2])
     except UnreadableError as error:
         return refusal(str(error), unfinished + text), Context(context.conditionals), ()
+    text, code = "".join(preprocessor.text), "".join(preprocessor.code)
+    readings, edits, stack = preprocessor.readings, tuple(preprocessor.edits.items()), preprocessor.stack
     if unfinished:
         text, code = unfinished + text, strip_comments(unfinished, strings=True) + code
     reading, end = Declarations(path, text, code).read()

@@ -21,6 +21,7 @@ MAX_EXPANDED_CHARACTERS = 2_000_000
 _STARTS_DECLARATION = re.compile(r"(?!(?:do|for|if|while|switch|return|case|sizeof)\b)[A-Za-z_]")
 _LIST_OF_INVOCATIONS = re.compile(r"\w+ ?\(.*\) \w+ ?\(")
 _FIRST_WORD = re.compile(r"(?:^|(?<=[;{},)]))\s*+(\w++)(\s*+\()?")
+_REST_OF_DIRECTIVE = re.compile(r"(?:[^\n\\]++|\\\n?)*+")
 _GUARD_NAME = re.compile(r"_H(?:PP)?_*$")
 
 
@@ -119,7 +120,6 @@ def _end_of_directive(text: str, code: str, end: int) -> int:
     return end
 
 
-_REST_OF_DIRECTIVE = re.compile(r"(?:[^\n\\]++|\\\n|\\)*+")
 _parsed = lru_cache(REMEMBERED)(c.parse_define)
 
 
