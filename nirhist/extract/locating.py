@@ -42,7 +42,9 @@ class HeaderText:
     def in_order(self, owner: Type, members: Iterable[Member]) -> list[Member]:
         """A struct's fields or an enum's values as the text has them. Those that it does not spell come last."""
         positions = self._members(owner.name)
-        return sorted(members, key=lambda each: positions.get(each.name.removeprefix(f"{owner.name}."), len(self._code)))
+        return sorted(
+            members, key=lambda each: positions.get(each.name.removeprefix(f"{owner.name}."), len(self._code))
+        )
 
     def _position(self, entry: Declared) -> int | None:
         if isinstance(entry, Macro):
@@ -93,20 +95,22 @@ class HeaderText:
     def _members(self, owner: str) -> dict[str, int]:
         """By their names below the owner's."""
         definition = self._definition(owner)
-        scopes: list[dict[str, int]] = []
+        scopes: list[tuple[int, dict[str, int]]] = []
         for found in _IN_BODY.finditer(self._code, definition[1]) if definition else ():
             if found[0] == "{":
-                scopes.append({})
+                scopes.append((found.start(), {}))
             elif not scopes:
                 break
             elif found[0] == "}":
-                inner = scopes.pop()
+                opening, inner = scopes.pop()
                 if not scopes:
                     return inner
-                step = f"{found[1]}." if found[1] else ""
-                scopes[-1] = {step + name: position for name, position in inner.items()} | scopes[-1]
+                if found[1]:
+                    inner = {found[1]: opening} | {f"{found[1]}.{name}": at for name, at in inner.items()}
+                for name, position in inner.items():
+                    scopes[-1][1].setdefault(name, position)
             elif name := found[2] or (found[4] and found[3]):
-                scopes[-1].setdefault(name, found.start())
+                scopes[-1][1].setdefault(name, found.start())
         return {}
 
     def _invocation_making(self, name: str) -> int | None:

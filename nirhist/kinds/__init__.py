@@ -28,5 +28,17 @@ API_KINDS = {kind.name: kind for kind in _DECLARED}
 FIELDS = tuple(dict.fromkeys(field for kind in _ALL for field in kind.entry._fields[1:]))
 
 __all__ = [
-    "API_KINDS", "FIELDS", "KINDS", "Constant", "Declared", "Entry", "Field", "Function", "Index", "Intrinsic", "Macro", "Opcode", "Type",
+    "API_KINDS",
+    "FIELDS",
+    "KINDS",
+    "Constant",
+    "Declared",
+    "Entry",
+    "Field",
+    "Function",
+    "Index",
+    "Intrinsic",
+    "Macro",
+    "Opcode",
+    "Type",
 ]

@@ -9,6 +9,7 @@ MAX_DEPTH = 64
 
 _NEVER_DEFINED = r"(?:__cplusplus|__OPENCL_VERSION__|__OPENCL_C_VERSION__)\b"
 _FALSE = re.compile(rf"0|(?:defined ?)?{_NEVER_DEFINED}(?: ?>=? ?\w+)?")
+_INVOCATION = re.compile(r"\s*+[A-Z][A-Z0-9_]++\(")
 _INNERMOST = re.compile(r"\(([^()]*)\)")
 _LONGEST_CONDITION = 2000
 _TRUTHS = {True: " 1 ", False: " 0 ", None: " ? "}
@@ -22,6 +23,8 @@ class Conditional(NamedTuple):
     """The name after `#ifndef`."""
     open_brackets: int = 0
     """Those that this side has opened so far."""
+    is_unfinished: bool = False
+    """This side has stopped in the middle of a declaration."""
 
 
 Stack = tuple[Conditional, ...]
@@ -32,8 +35,14 @@ def is_read(stack: Stack) -> bool:
 
 
 def after_code(stack: Stack, code: str) -> Stack:
-    opened = code.count("{") - code.count("}") + code.count("(") - code.count(")")
-    return _with_brackets(stack, opened)
+    code = code.rstrip()
+    if not stack or not code:
+        return stack
+    last_line = code[code.rfind("\n") + 1 :]
+    is_unfinished = code[-1] not in ";,{}" and not _INVOCATION.match(last_line)
+    if is_unfinished != stack[-1].is_unfinished:
+        stack = *stack[:-1], stack[-1]._replace(is_unfinished=is_unfinished)
+    return _with_brackets(stack, code.count("{") - code.count("}") + code.count("(") - code.count(")"))
 
 
 def after_directive(stack: Stack, keyword: str, condition: str) -> Stack:
@@ -44,8 +53,8 @@ def after_directive(stack: Stack, keyword: str, condition: str) -> Stack:
     outer, last = stack[:-1], stack[-1]
     if keyword == "endif":
         return _with_brackets(outer, last.open_brackets)
-    # Where each side opens the same bracket, reading both would open it twice.
-    if last.is_settled or last.open_brackets:
+    # Where each side is another way to write one part of a declaration, both together would be no C.
+    if last.is_settled or last.open_brackets or last.is_unfinished:
         return *outer, last._replace(is_read=False, is_settled=True)
     return *outer, Conditional(True, True) if keyword == "else" else _side(keyword.removeprefix("el"), condition)
 

@@ -13,27 +13,30 @@ from nirhist.extract.declarations.conditionals import Stack
 from nirhist.extract.declarations.entries import Declarations
 from nirhist.extract.declarations.preprocessing import Preprocessor
 from nirhist.extract.declarations.reading import Reading, joined, refusal
-from nirhist.extract.declarations.statements import ATTRIBUTE
+from nirhist.extract.declarations.statements import is_only_attributes
 
 MAX_PIECE_CHARACTERS = 2_000_000
-MAX_REREAD_CHARACTERS = 20_000_000
+MAX_REREAD_CHARACTERS = 8_000_000
 """Unfinished text is read again with each piece that it runs through. This bounds the sum for one declaration."""
 MAX_MACROS = 1000
 
 _REMEMBERED_PIECES = 1 << 12
+_LONGEST_REMEMBERED = 50_000
 _CUT = re.compile(r"\n\n(?=[A-Za-z_#/])")
 _OPENS_PIECE = re.compile(r"[A-Za-z_#/]")
-_NOTHING_MORE = re.compile(rf"[\s;]*+(?:{ATTRIBUTE}\s*+)*+")
+
+Edits = tuple[tuple[str, Macro | None], ...]
 
 
 class Context(NamedTuple):
     """All of the state but the macros."""
 
     conditionals: Stack = ()
+    large_expansions: int = 0
     unfinished: str = ""
     """A declaration that has not ended, already preprocessed."""
     postponed: str = ""
-    """Pieces that end inside a comment, as they were written."""
+    """Pieces that end inside a comment or among a macro's arguments, as they were written."""
     reread: int = 0
 
 
@@ -69,7 +72,8 @@ class HeaderDialect:
             if macro.name in piece:
                 visible = macros
                 break
-        reading, after, edits = _read(self.path, piece, context, visible)
+        is_small = len(piece) + context.reread < _LONGEST_REMEMBERED
+        reading, after, edits = (_remembered if is_small else _read)(self.path, piece, context, visible)
         if edits:
             by_name = {macro.name: macro for macro in macros} | dict(edits)
             if len(by_name) > MAX_MACROS:
@@ -83,9 +87,9 @@ class HeaderDialect:
         """What is left unfinished at the end of the file."""
         context = state.context
         if context.postponed:
-            return refusal("a comment is never closed", context.unfinished + context.postponed)
+            return refusal("a comment or a macro's arguments never end", context.unfinished + context.postponed)
         code = strip_comments(context.unfinished, strings=True)
-        return Reading() if _NOTHING_MORE.fullmatch(code) else refusal("a declaration does not end", code)
+        return Reading() if is_only_attributes(code) else refusal("a declaration does not end", code)
 
 
 def read_header(path: str, text: str) -> Reading:
@@ -96,30 +100,33 @@ def read_header(path: str, text: str) -> Reading:
     return joined([*readings, dialect.finish(state)])
 
 
-@lru_cache(_REMEMBERED_PIECES)
-def _read(
-    path: str, piece: str, context: Context, macros: frozenset[Macro]
-) -> tuple[Reading, Context, tuple[tuple[str, Macro | None], ...]]:
-    text, unfinished, stack = context.postponed + piece, context.unfinished, context.conditionals
+def _read(path: str, piece: str, context: Context, macros: frozenset[Macro]) -> tuple[Reading, Context, Edits]:
+    text, unfinished = context.postponed + piece, context.unfinished
     reread = context.reread + len(context.postponed) + len(unfinished)
+    preprocessor = Preprocessor(path, context.conditionals, {m.name: m for m in macros}, context.large_expansions)
     try:
         if len(text) + len(unfinished) > MAX_PIECE_CHARACTERS or reread > MAX_REREAD_CHARACTERS:
             raise UnreadableError("a declaration or comment is too long")
         # The mark is blanked if the text ends inside a comment.
         marked = strip_comments(f"{text}\n;", strings=True)
-        if not marked.endswith(";"):
-            return Reading(), Context(stack, unfinished, text, reread), ()
-        preprocessor = Preprocessor(path, stack, {macro.name: macro for macro in macros})
-        preprocessor.run(text, marked[:-2])
+        ends_in_comment = not marked.endswith(";")
+        if not ends_in_comment:
+            preprocessor.run(text, marked[:-2])
     except UnreadableError as error:
-        return refusal(str(error), unfinished + text), Context(context.conditionals), ()
+        return refusal(str(error), unfinished + text), context._replace(unfinished="", postponed="", reread=0), ()
+    if ends_in_comment or preprocessor.is_cut_short:
+        return Reading(), context._replace(postponed=text, reread=reread), ()
     text, code = "".join(preprocessor.text), "".join(preprocessor.code)
-    readings, edits, stack = preprocessor.readings, tuple(preprocessor.edits.items()), preprocessor.stack
     if unfinished:
         text, code = unfinished + text, strip_comments(unfinished, strings=True) + code
     reading, end = Declarations(path, text, code).read()
-    if readings:
-        reading = joined([*readings, reading])
-    if code[end:].strip("; \t\n\r\f"):
-        return reading, Context(stack, f";{text[end:]}" if end else text, "", reread), edits
-    return reading, Context(stack), edits
+    if preprocessor.readings:
+        reading = joined([*preprocessor.readings, reading])
+    after = Context(preprocessor.stack, preprocessor.large_expansions)
+    if code[end:].replace(";", "").strip():
+        # The semicolon stands for the declaration before, which a comment on its line is about.
+        after = after._replace(unfinished=f";{text[end:]}" if end else text, reread=reread)
+    return reading, after, tuple(preprocessor.edits.items())
+
+
+_remembered = lru_cache(_REMEMBERED_PIECES)(_read)

@@ -1,4 +1,7 @@
-"""Which comment is a declaration's own: the one after it on its line, or else the one directly above."""
+"""Which comment is a declaration's own: the one after it on its line, or the one directly above.
+
+Where there are both, the one above often heads a group, so it wins only if it alone is marked as documentation.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,10 @@ from nirhist.extract.prose import prose
 _TRAILING = re.compile(rf"[ \t]*+({COMMENT})(?=[ \t]*+(?:\n|\Z))")
 _COMMENT = re.compile(COMMENT)
 _ABOUT_SOMETHING_ELSE = re.compile(r"Copyright|SPDX-|clang-format o|[@\\](?:[{}]|name\b|file\b)|^/\*[*!]<")
-_RULE = re.compile(r"^\s*[-=*/]{4,}\s*$")
+_RULE = re.compile(r"\s*+[-=*/]{4,}+\s*+$")
+_WORD = re.compile(r"\w")
+_SLOPPY_INDENT = 8
+"""A comment that is further right than this goes on with the one after the declaration above."""
 
 
 def doc_of(text: str, previous_end: int, start: int, end: int) -> str | None:
@@ -21,7 +27,9 @@ def doc_of(text: str, previous_end: int, start: int, end: int) -> str | None:
     trailing = _TRAILING.match(text, end)
     lead = text[previous_end:start]
     above = _above(lead if previous_end else f"\n{lead}") if "/" in lead else None
-    return above or (_wording(trailing[1]) if trailing else None)
+    if trailing and not (above and "/**" in lead and "<" not in trailing[1][:4]):
+        return _wording(trailing[1])
+    return above
 
 
 @lru_cache(REMEMBERED)
@@ -29,12 +37,14 @@ def _above(lead: str) -> str | None:
     comments = list(_COMMENT.finditer(lead))
     if not comments or lead.count("\n", comments[-1].end()) > 1:
         return None
-    own = [comments.pop()]
+    own, first_line_end = [comments.pop()], lead.find("\n")
     while comments and own[-1][0][1] == comments[-1][0][1] == "/":
-        if lead.count("\n", comments[-1].end(), own[-1].start()) > 1 or "\n" not in lead[: comments[-1].start()]:
+        if lead.count("\n", comments[-1].end(), own[-1].start()) > 1 or comments[-1].start() < first_line_end:
             break
         own.append(comments.pop())
-    trails_previous = lead.find("\n", 0, own[-1].start()) < 0
+    line_start = lead.rfind("\n", 0, own[-1].start())
+    indent, declaration_indent = own[-1].start() - line_start, len(lead) - lead.rfind("\n")
+    trails_previous = line_start < 0 or indent > declaration_indent + _SLOPPY_INDENT
     if trails_previous or any(_ABOUT_SOMETHING_ELSE.search(comment[0]) for comment in own):
         return None
     return _wording(*(comment[0] for comment in reversed(own)))
@@ -42,6 +52,8 @@ def _above(lead: str) -> str | None:
 
 @lru_cache(REMEMBERED)
 def _wording(*comments: str) -> str | None:
+    if not any(map(_WORD.search, comments)):
+        return None
     lines = [line for comment in comments for line in unframed(comment)]
     if len(lines) == 1:
         return " ".join(lines[0].lstrip("!<").split()) or None

@@ -10,16 +10,20 @@ from nirhist.errors import UnreadableError
 from nirhist.extract.declarations.declarators import CAPITALS, MAX_NESTING, Declarator, declarators, function_type
 from nirhist.extract.declarations.docs import doc_of
 from nirhist.extract.declarations.reading import REMEMBERED, Reading, joined, refusal
-from nirhist.extract.declarations.statements import AGGREGATE, ATTRIBUTE, Statement, enumerators, statements
+from nirhist.extract.declarations.statements import AGGREGATE, Statement, enumerators, is_only_attributes, statements
 from nirhist.kinds import Constant, Declared, Field, Function, Type
 
 _TYPEDEF = re.compile(r"\btypedef\b")
 _FORWARD = re.compile(r"(struct|union|enum)\s+(\w+)\s*")
 _INVOCATION = re.compile(rf"(?:(?:static|extern|const)\s++)*+({CAPITALS})\s*+(?=\()")
-_DECLARES_NOTHING = re.compile(rf"(?:static_assert|_Static_assert|_Pragma)\b|(?:{ATTRIBUTE}\s*+)*+\Z")
+_ASSERTION = re.compile(r"(?:static_assert|_Static_assert|_Pragma)\b")
 _PADDING = re.compile(r"(?:(?:unsigned|signed|int|long|short|char)\s*+)++:|\w++\s*+:")
-_ENUMERATOR = re.compile(rf"([A-Za-z_]\w*+)\s*+(?:{ATTRIBUTE}\s*+)*+(?:=|\Z)")
-_ONLY_ATTRIBUTES = re.compile(rf"\s*+(?:{ATTRIBUTE}\s*+)*+")
+_ENUMERATOR = re.compile(r"([A-Za-z_]\w*+)([^=\n]*+)\s*+(?:=|\Z)")
+_LOST_COMMA = re.compile(r"\w[ \t]*+\n\s*+\w")
+_BEFORE_KEYWORD = re.compile(r"\b(?:typedef|static|extern|const|volatile)\b")
+_ATTRIBUTE_OF_A_TYPE = re.compile("packed|aligned|deprecated", re.IGNORECASE)
+"""The compiler's names for them, which macros take up. Any other word in capitals may be a tag."""
+_LONGEST_NAME = 1000
 _NOT_UNDERSTOOD = "not a C declaration"
 
 
@@ -63,7 +67,9 @@ class Declarations:
             name = next((each.name for each in declared if each.type == f"{keyword} {tag}".strip()), tag)
             made += [_alias(each, self._header, doc) for each in declared if each.name != name]
         elif owners is not None:
-            made += [Field(f"{owner}.{each.name}", each.type, self._header, doc) for owner in owners for each in declared]
+            made += [
+                Field(f"{owner}.{each.name}", each.type, self._header, doc) for owner in owners for each in declared
+            ]
         if name:
             made.insert(0, Type(name, keyword, header=self._header, doc=doc))
         self._readings.append(Reading(tuple(made)))
@@ -73,15 +79,15 @@ class Declarations:
             self._members(*braces, (name,), depth)
         elif declared:
             paths = tuple(f"{owner}.{each.name}" for owner in owners or () for each in declared)
-            if len(paths) > MAX_NESTING:
-                raise UnreadableError(f"an unnamed type has more than {MAX_NESTING} instances")
             self._members(*braces, paths, depth)
         else:
             self._members(*braces, owners or (), depth)
 
     def _members(self, start: int, limit: int, owners: tuple[str, ...], depth: int) -> None:
+        if len(owners) > MAX_NESTING or any(len(owner) > _LONGEST_NAME for owner in owners):
+            raise UnreadableError("a type has too many names, or too long a one")
         rest = self._code[self._scope(start, limit, owners, depth + 1) : limit]
-        if not _ONLY_ATTRIBUTES.fullmatch(rest.replace(";", "")):
+        if not is_only_attributes(rest):
             self._readings.append(refusal("a member does not end", rest))
 
     def _values(self, position: int, limit: int, enum: str | None) -> None:
@@ -96,13 +102,14 @@ def _around_braces(before: str, after: str) -> tuple[str, str, tuple[Declarator,
     """The keyword, the tag, and what is declared to have the type."""
     head = AGGREGATE.search(before)
     assert head
-    if not re.fullmatch(rf"(?:(?:typedef|static|extern|const|volatile|{ATTRIBUTE})\s*+)*+", before[: head.start()]):
+    if not is_only_attributes(_BEFORE_KEYWORD.sub("", before[: head.start()])):
         raise UnreadableError(_NOT_UNDERSTOOD)
     keyword, capitals, tag = head.groups()
-    is_typedef = "typedef" in before
-    if not tag and not after.strip() and capitals.strip().isidentifier() and "PACKED" not in capitals:
-        tag = capitals.strip()
-    if not is_typedef and _ONLY_ATTRIBUTES.fullmatch(after) or not after.strip():
+    names_nothing = not after.strip() or (not _TYPEDEF.search(before) and is_only_attributes(after))
+    last = capitals.split()[-1] if capitals else ""
+    if not tag and last.isidentifier() and not _ATTRIBUTE_OF_A_TYPE.search(last):
+        tag = last
+    if names_nothing:
         return keyword, tag, ()
     declared = declarators(f"{before[: head.start()]} {keyword} {tag or '_'} {after}")
     if declared is None:
@@ -114,7 +121,8 @@ def _around_braces(before: str, after: str) -> tuple[str, str, tuple[Declarator,
 
 @lru_cache(REMEMBERED)
 def _constant(header: str, code: str, doc: str | None, enum: str | None) -> Reading:
-    if found := _ENUMERATOR.match(code):
+    found = _ENUMERATOR.match(code)
+    if found and is_only_attributes(found[2]) and not _LOST_COMMA.search(code):
         return Reading((Constant(found[1], enum, header, doc),))
     return refusal("not an enumerator", code)
 
@@ -126,7 +134,9 @@ def _plain(header: str, code: str, doc: str | None, owners: tuple[str, ...] | No
         if owners is None:
             return Reading(_at_file_scope(header, code, doc))
         members = _member(code)
-        return Reading(tuple([Field(f"{owner}.{name}", type_, header, doc) for owner in owners for name, type_ in members]))
+        return Reading(
+            tuple([Field(f"{owner}.{name}", type_, header, doc) for owner in owners for name, type_ in members])
+        )
     except UnreadableError as error:
         return refusal(str(error), code)
 
@@ -137,7 +147,7 @@ def _at_file_scope(header: str, code: str, doc: str | None) -> tuple[Declared, .
     # Variables are no entries, so what one is set to does not matter.
     declared = declarators(code.partition("=")[0] if "{" in code else code)
     if declared is None:
-        if _DECLARES_NOTHING.match(code) or _INVOCATION.match(code):
+        if _ASSERTION.match(code) or is_only_attributes(code) or _INVOCATION.match(code):
             return ()
         raise UnreadableError(_NOT_UNDERSTOOD)
     if "typedef" in code and _TYPEDEF.search(code):
@@ -159,7 +169,7 @@ def _member(code: str) -> list[tuple[str, str]]:
         return [(each.name, each.type) for each in declared]
     if invocation := _INVOCATION.match(code):
         return _made_elsewhere(invocation[1], split_arguments(code, invocation.end())[0])
-    if _PADDING.match(code) or _DECLARES_NOTHING.match(code):
+    if _PADDING.match(code) or _ASSERTION.match(code) or is_only_attributes(code):
         return []
     raise UnreadableError(_NOT_UNDERSTOOD)
 

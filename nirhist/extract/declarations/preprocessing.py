@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 from nirhist.c import macros as c
 from nirhist.c.outline import DIRECTIVE
@@ -12,11 +11,13 @@ from nirhist.errors import UnreadableError
 from nirhist.extract.declarations import conditionals
 from nirhist.extract.declarations.conditionals import Stack
 from nirhist.extract.declarations.docs import doc_of
-from nirhist.extract.declarations.reading import REMEMBERED, Reading, refusal
+from nirhist.extract.declarations.reading import Reading, refusal
 from nirhist.kinds import Macro
 from nirhist.kinds.signature import Parameter
 
-MAX_EXPANDED_CHARACTERS = 2_000_000
+LARGE_EXPANSION = 20_000
+MAX_LARGE_EXPANSIONS = 8
+"""In one file. Those that fail count too, as they may have run to the limit of one expansion."""
 
 _STARTS_DECLARATION = re.compile(r"(?!(?:do|for|if|while|switch|return|case|sizeof)\b)[A-Za-z_]")
 _LIST_OF_INVOCATIONS = re.compile(r"\w+ ?\(.*\) \w+ ?\(")
@@ -28,22 +29,24 @@ _GUARD_NAME = re.compile(r"_H(?:PP)?_*$")
 class Preprocessor:
     """Collects the text that is read, less directives. `code` is the same with comments and strings blanked."""
 
-    def __init__(self, header: str, stack: Stack, macros: dict[str, c.Macro]) -> None:
-        self.stack = stack
+    def __init__(self, header: str, stack: Stack, macros: dict[str, c.Macro], large_expansions: int) -> None:
+        self.stack, self.large_expansions = stack, large_expansions
+        self.is_cut_short = False
+        """The text ends among a macro's arguments."""
         self.text: list[str] = []
         self.code: list[str] = []
         self.readings: list[Reading] = []
         self.edits: dict[str, c.Macro | None] = {}
         """To the macros that can declare things. None takes one away."""
         self._header, self._macros = header, macros
-        self._budget = MAX_EXPANDED_CHARACTERS
 
     def run(self, text: str, code: str) -> None:
         position = 0
         for directive in DIRECTIVE.finditer(code):
-            start, end = directive.start(), _end_of_directive(text, code, directive.end())
+            start = directive.start()
             if start < position:
                 continue
+            end = _end_of_directive(text, code, start, directive.end())
             self._stretch(text[position:start], code[position:start])
             if conditionals.is_read(self.stack):
                 self._macro_directive(directive, text, code, position, end)
@@ -54,18 +57,18 @@ class Preprocessor:
             if len(self.stack) > conditionals.MAX_DEPTH:
                 raise UnreadableError(f"conditionals nest more than {conditionals.MAX_DEPTH} deep")
             position = end
-        self._stretch(text[position:], code[position:])
+        self._stretch(text[position:], code[position:], is_last=True)
 
     def _macro_directive(self, directive: re.Match[str], text: str, code: str, previous_end: int, end: int) -> None:
         start = directive.start()
         if directive[1] == "undef":
             self._edit(code[directive.end(1) : end].strip(), None)
         elif directive[1] == "define":
-            macro = _parsed(code[start:end])
+            macro = c.parse_define(code[start:end])
             if macro is None:
                 self.readings.append(refusal("not a macro", code[start:end]))
             elif not self._is_guard(macro):
-                lead = max(previous_end, previous_end + len(code[previous_end:start].rstrip()))
+                lead = previous_end + len(code[previous_end:start].rstrip())
                 doc = doc_of(text, lead, start, start + len(code[start:end].rstrip()))
                 self.readings.append(_entry(macro, self._header, doc))
                 self._edit(macro.name, macro if _can_declare(macro) else None)
@@ -81,7 +84,7 @@ class Preprocessor:
         elif self._macros.pop(name, None):
             self.edits[name] = None
 
-    def _stretch(self, text: str, code: str) -> None:
+    def _stretch(self, text: str, code: str, is_last: bool = False) -> None:
         if not conditionals.is_read(self.stack):
             return
         self.stack = conditionals.after_code(self.stack, code)
@@ -91,36 +94,44 @@ class Preprocessor:
             macro, start = self._macros.get(word[1]), word.start(1)
             if macro is None or start < copied or (macro.parameters is not None and not word[2]):
                 continue
-            end = len(code)
             try:
                 end = word.end(1) if macro.parameters is None else split_arguments(code, word.end() - 1)[1]
-                expansion = c.expand(code[start:end], self._macros)
-            except UnreadableError as error:
-                self.readings.append(refusal(str(error), code[start:]))
+            except UnreadableError:
+                self.is_cut_short = is_last
+                self.readings.append(refusal("a directive is among a macro's arguments", code[start:]))
                 break
-            self._budget -= len(expansion)
-            if self._budget < 0:
-                raise UnreadableError(f"macros expand to more than {MAX_EXPANDED_CHARACTERS} characters")
+            expansion = self._expansion(code[start:end])
             self.text += text[copied:start], expansion
             self.code += code[copied:start], expansion
             copied = end
         self.text.append(text[copied:])
         self.code.append(code[copied:])
 
+    def _expansion(self, invocation: str) -> str:
+        if self.large_expansions >= MAX_LARGE_EXPANSIONS:
+            self.readings.append(refusal("the file's macros expand to too much", invocation))
+            return ""
+        try:
+            expansion = c.expand(invocation, self._macros)
+        except UnreadableError as error:
+            self.large_expansions += 1
+            self.readings.append(refusal(str(error), invocation))
+            return ""
+        if len(expansion) > LARGE_EXPANSION:
+            self.large_expansions += 1
+        return expansion
 
-def _end_of_directive(text: str, code: str, end: int) -> int:
+
+def _end_of_directive(text: str, code: str, start: int, end: int) -> int:
     """A comment can carry a directive over a line's end, where its backslash has been blanked too."""
-    while text.rfind("/*", text.rfind("\n", 0, end) + 1, end) > text.rfind("*/", 0, end) and end < len(code):
-        closing = text.find("*/", end)
-        if closing < 0 or code[end:closing].strip():
+    while text.rfind("/*", start, end) > text.rfind("*/", start, end):
+        start = text.find("*/", end)
+        if start < 0 or code[end : start + 2].strip():
             break
-        rest = _REST_OF_DIRECTIVE.match(code, closing)
+        rest = _REST_OF_DIRECTIVE.match(code, start)
         assert rest
         end = rest.end()
     return end
-
-
-_parsed = lru_cache(REMEMBERED)(c.parse_define)
 
 
 def _entry(macro: c.Macro, header: str, doc: str | None) -> Reading:

@@ -6,21 +6,24 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nirhist.c.tokens import split_arguments
-from nirhist.errors import UnreadableError
 from nirhist.extract.declarations.declarators import CAPITALS
 
-_ARGUMENTS = r"\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
-ATTRIBUTE = rf"(?:{CAPITALS}|alignas\b)(?:\s*+{_ARGUMENTS})?+"
-AGGREGATE = re.compile(rf"\b(struct|union|enum)\b((?:\s*+{ATTRIBUTE}){{0,8}}+)\s*+(\w*+)\s*+(?::[\w\s]++)?\Z")
+_ARGUMENTS = r"\([^()]*+\)"
+for _ in range(3):
+    _ARGUMENTS = rf"\((?:[^()]++|{_ARGUMENTS})*+\)"
+_ATTRIBUTE = rf"(?:{CAPITALS}|alignas\b)(?:\s*+{_ARGUMENTS})?+"
+AGGREGATE = re.compile(rf"\b(struct|union|enum)\b((?:\s*+{_ATTRIBUTE}){{0,8}}+)\s*+(\w*+)\s*+(?::[\w\s]++)?\Z")
 """What stands before the brace of a struct, union or enum: the keyword, words in capitals, and the tag."""
 
+_ONLY_ATTRIBUTES = re.compile(rf"[\s;]*+(?:{_ATTRIBUTE}\s*+)*+")
 _FIRST = re.compile(r"[^\s;]")
 _STOP = re.compile(r"[;{}]")
 _BRACE = re.compile(r"[{}]")
 # Numbers alone are the arguments of an attribute, which belongs to the declaration after it.
-_INVOCATION = re.compile(rf"(?:{CAPITALS}|_Pragma)\s*+(?=\((?![\d\s,]++\)|\())")
-_REST_OF_LINE = re.compile(r"[ \t]*+(?:\n(?!\s*+[{;])|\Z)")
+_INVOCATION = re.compile(
+    rf"(?:{CAPITALS}|_Pragma)\s*+(?!\([\d\s,]++\)|\(\(){_ARGUMENTS}(?=[ \t]*+(?:\n(?!\s*+[{{;])|\Z))"
+)
+"""Of another file's macro, on lines of its own and with no semicolon."""
 _LINKAGE = re.compile(r'extern\s*"[^"]*"\s*')
 _ENUMERATOR_STOP = re.compile(r"[,(){}]")
 
@@ -44,6 +47,11 @@ def statements(code: str, position: int, limit: int) -> Iterator[Statement]:
         position = statement.end
 
 
+def is_only_attributes(code: str) -> bool:
+    """Or nothing at all."""
+    return _ONLY_ATTRIBUTES.fullmatch(code) is not None
+
+
 def enumerators(code: str, position: int, limit: int) -> Iterator[Statement]:
     depth = 0
     for found in _ENUMERATOR_STOP.finditer(code, position, limit + 1):
@@ -61,12 +69,7 @@ def enumerators(code: str, position: int, limit: int) -> Iterator[Statement]:
 
 def _statement(code: str, start: int, limit: int) -> Statement | None:
     if invocation := _INVOCATION.match(code, start, limit):
-        try:
-            end = split_arguments(code, invocation.end())[1]
-        except UnreadableError:
-            return None
-        if end <= limit and _REST_OF_LINE.match(code, end, limit):
-            return Statement(start, end, end)
+        return Statement(start, invocation.end(), invocation.end())
     position, braces = start, None
     while stop := _STOP.search(code, position, limit):
         at = stop.start()
