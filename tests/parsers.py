@@ -6,8 +6,10 @@ from contextlib import suppress
 
 from nirhist import NirhistError, Opcode
 from nirhist.eval.constant_folder import Folder
+from nirhist.extract.declarations import read_header
 from nirhist.extract.divergence import read_analysis
 from nirhist.extract.reader import TableReader
+from nirhist.extract.locating import HeaderText
 from nirhist.patches.collapsed.recovery import recovered
 from nirhist.patches.partial import partial_events
 from nirhist.patches.reading import read_patches
@@ -83,6 +85,34 @@ u.whole = (uint64_t)src0 << (src1 & 31); dst = sizeof(src0) * fabsf(1.5e3f);
 for (unsigned i = 0; i < bit_size && !false; ++i) { if (i % 3 == 2) continue; dst ^= u.high / parts[i & 1]; }
 do { dst = src0 > 0 ? MIN2(dst, ~src1) : ldexp(dst, 2), dst--; } while (0);
 """
+HEADER = """\
+#ifndef WIDGET_H
+#define WIDGET_H
+#if defined(__cplusplus) && (A || !B)
+extern "C" {
+#else
+#define GETTER(name, ...) static inline int get_##name(__VA_ARGS__) { return 1; } /* one */
+#endif
+
+/** A widget. */
+typedef struct PACKED widget {
+   union { struct { unsigned a : 1, *b[2]; } in; BITS(c, 3); }; // both
+
+bool (*visit)(const struct widget *, void (*)(int), ...);
+   enum { ONE = F(1, 2), TWO } count;
+} widget, *handle;
+
+GETTER(size, const widget *w)
+void say(UNUSED const char *format, ...) FORMAT(1, 2);
+#undef GETTER
+#endif
+"""
+
+
+def declare(text):
+    located = HeaderText(text)
+    for entry in read_header("a.h", text).entries:
+        located.line_of(entry)
 
 
 def read_patch(text):
@@ -108,6 +138,7 @@ def fold(text):
 
 PARSERS = {
     "x-macros": (lambda text: TableReader(str.encode).read({"src/glsl/nir/nir_intrinsics.h": text}), X_MACROS),
+    "declarations": (declare, HEADER),
     "switch arms": (read_analysis, SWITCH),
     "patch": (read_patch, PATCH),
     "collapsed patch": (read_patch, " ".join(PATCH.split()[:-6])),
