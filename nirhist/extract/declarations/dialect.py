@@ -11,7 +11,7 @@ from nirhist.c.tokens import strip_comments
 from nirhist.errors import UnreadableError
 from nirhist.extract.declarations.conditionals import Stack
 from nirhist.extract.declarations.entries import Declarations
-from nirhist.extract.declarations.preprocessing import Preprocessor
+from nirhist.extract.declarations.preprocessing import MAX_EXCESSES, Preprocessor
 from nirhist.extract.declarations.reading import Reading, joined, refusal
 from nirhist.extract.declarations.statements import is_only_attributes
 
@@ -32,7 +32,8 @@ class Context(NamedTuple):
     """All of the state but the macros."""
 
     conditionals: Stack = ()
-    large_expansions: int = 0
+    excesses: int = 0
+    """How often the file has been costly to read."""
     unfinished: str = ""
     """A declaration that has not ended, already preprocessed."""
     postponed: str = ""
@@ -103,9 +104,10 @@ def read_header(path: str, text: str) -> Reading:
 def _read(path: str, piece: str, context: Context, macros: frozenset[Macro]) -> tuple[Reading, Context, Edits]:
     text, unfinished = context.postponed + piece, context.unfinished
     reread = context.reread + len(context.postponed) + len(unfinished)
-    preprocessor = Preprocessor(path, context.conditionals, {m.name: m for m in macros}, context.large_expansions)
+    may_reread = MAX_REREAD_CHARACTERS if context.excesses < MAX_EXCESSES else 0
+    preprocessor = Preprocessor(path, context.conditionals, {m.name: m for m in macros}, context.excesses)
     try:
-        if len(text) + len(unfinished) > MAX_PIECE_CHARACTERS or reread > MAX_REREAD_CHARACTERS:
+        if len(text) + len(unfinished) > MAX_PIECE_CHARACTERS or reread > may_reread:
             raise UnreadableError("a declaration or comment is too long")
         # The mark is blanked if the text ends inside a comment.
         marked = strip_comments(f"{text}\n;", strings=True)
@@ -113,7 +115,7 @@ def _read(path: str, piece: str, context: Context, macros: frozenset[Macro]) -> 
         if not ends_in_comment:
             preprocessor.run(text, marked[:-2])
     except UnreadableError as error:
-        return refusal(str(error), unfinished + text), context._replace(unfinished="", postponed="", reread=0), ()
+        return refusal(str(error), unfinished + text), Context(context.conditionals, context.excesses + 1), ()
     if ends_in_comment or preprocessor.is_cut_short:
         return Reading(), context._replace(postponed=text, reread=reread), ()
     text, code = "".join(preprocessor.text), "".join(preprocessor.code)
@@ -122,7 +124,7 @@ def _read(path: str, piece: str, context: Context, macros: frozenset[Macro]) -> 
     reading, end = Declarations(path, text, code).read()
     if preprocessor.readings:
         reading = joined([*preprocessor.readings, reading])
-    after = Context(preprocessor.stack, preprocessor.large_expansions)
+    after = Context(preprocessor.stack, preprocessor.excesses)
     if code[end:].replace(";", "").strip():
         # The semicolon stands for the declaration before, which a comment on its line is about.
         after = after._replace(unfinished=f";{text[end:]}" if end else text, reread=reread)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import filterfalse
 
 from nirhist.c.tokens import COMMENT
 from nirhist.extract.declarations.reading import REMEMBERED
@@ -15,7 +16,9 @@ from nirhist.extract.prose import prose
 
 _TRAILING = re.compile(rf"[ \t]*+({COMMENT})(?=[ \t]*+(?:\n|\Z))")
 _COMMENT = re.compile(COMMENT)
-_ABOUT_SOMETHING_ELSE = re.compile(r"Copyright|SPDX-|clang-format o|[@\\](?:[{}]|name\b|file\b)|^/\*[*!]<")
+_ABOUT_SOMETHING_ELSE = re.compile(
+    r"Copyright|SPDX-|clang-format o|@[{}]|\\[{}]|@name\b|\\name\b|@file\b|\\file\b|/\*\*<"
+)
 _RULE = re.compile(r"\s*+[-=*/]{4,}+\s*+$")
 _WORD = re.compile(r"\w")
 _SLOPPY_INDENT = 8
@@ -45,7 +48,7 @@ def _above(lead: str) -> str | None:
     line_start = lead.rfind("\n", 0, own[-1].start())
     indent, declaration_indent = own[-1].start() - line_start, len(lead) - lead.rfind("\n")
     trails_previous = line_start < 0 or indent > declaration_indent + _SLOPPY_INDENT
-    if trails_previous or any(_ABOUT_SOMETHING_ELSE.search(comment[0]) for comment in own):
+    if trails_previous or _ABOUT_SOMETHING_ELSE.search(lead, own[-1].start()):
         return None
     return _wording(*(comment[0] for comment in reversed(own)))
 
@@ -57,4 +60,4 @@ def _wording(*comments: str) -> str | None:
     lines = [line for comment in comments for line in unframed(comment)]
     if len(lines) == 1:
         return " ".join(lines[0].lstrip("!<").split()) or None
-    return prose(line for line in lines if not _RULE.match(line))
+    return prose(filterfalse(_RULE.match, lines))

@@ -16,8 +16,8 @@ from nirhist.kinds import Macro
 from nirhist.kinds.signature import Parameter
 
 LARGE_EXPANSION = 20_000
-MAX_LARGE_EXPANSIONS = 8
-"""In one file. Those that fail count too, as they may have run to the limit of one expansion."""
+MAX_EXCESSES = 8
+"""How often one file may be costly, by a large expansion or by running into a limit. Then it gets no more credit."""
 
 _STARTS_DECLARATION = re.compile(r"(?!(?:do|for|if|while|switch|return|case|sizeof)\b)[A-Za-z_]")
 _LIST_OF_INVOCATIONS = re.compile(r"\w+ ?\(.*\) \w+ ?\(")
@@ -29,8 +29,8 @@ _GUARD_NAME = re.compile(r"_H(?:PP)?_*$")
 class Preprocessor:
     """Collects the text that is read, less directives. `code` is the same with comments and strings blanked."""
 
-    def __init__(self, header: str, stack: Stack, macros: dict[str, c.Macro], large_expansions: int) -> None:
-        self.stack, self.large_expansions = stack, large_expansions
+    def __init__(self, header: str, stack: Stack, macros: dict[str, c.Macro], excesses: int) -> None:
+        self.stack, self.excesses = stack, excesses
         self.is_cut_short = False
         """The text ends among a macro's arguments."""
         self.text: list[str] = []
@@ -42,7 +42,7 @@ class Preprocessor:
 
     def run(self, text: str, code: str) -> None:
         position = 0
-        for directive in DIRECTIVE.finditer(code):
+        for directive in DIRECTIVE.finditer(code) if "#" in code else ():
             start = directive.start()
             if start < position:
                 continue
@@ -89,7 +89,7 @@ class Preprocessor:
             return
         self.stack = conditionals.after_code(self.stack, code)
         copied = 0
-        is_mentioned = any(name in code for name in self._macros)
+        is_mentioned = self._macros and any(name in code for name in self._macros)
         for word in _FIRST_WORD.finditer(code) if is_mentioned else ():
             macro, start = self._macros.get(word[1]), word.start(1)
             if macro is None or start < copied or (macro.parameters is not None and not word[2]):
@@ -108,17 +108,17 @@ class Preprocessor:
         self.code.append(code[copied:])
 
     def _expansion(self, invocation: str) -> str:
-        if self.large_expansions >= MAX_LARGE_EXPANSIONS:
+        if self.excesses >= MAX_EXCESSES:
             self.readings.append(refusal("the file's macros expand to too much", invocation))
             return ""
         try:
             expansion = c.expand(invocation, self._macros)
         except UnreadableError as error:
-            self.large_expansions += 1
+            self.excesses += 1
             self.readings.append(refusal(str(error), invocation))
             return ""
         if len(expansion) > LARGE_EXPANSION:
-            self.large_expansions += 1
+            self.excesses += 1
         return expansion
 
 
