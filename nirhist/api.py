@@ -8,7 +8,7 @@ from functools import partial, wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from nirhist.errors import one_of
-from nirhist.kinds import FIELDS, KINDS
+from nirhist.kinds import FIELDS, KIND_CHOICES, TABLE_KINDS
 from nirhist.kinds.intrinsic import DIVERGENCE_CLASSES
 from nirhist.mining.crawler import Crawler
 from nirhist.model import EVENT_TYPES, Event, Progress
@@ -46,7 +46,11 @@ def _many(values: str | Collection[str]) -> list[str]:
 
 
 def _kind(kind: str | None) -> str | None:
-    return kind and one_of(kind, KINDS, "kind")
+    return kind and one_of(kind, KIND_CHOICES, "kind")
+
+
+def _needs_api(kind: str | None) -> bool:
+    return kind is not None and kind not in TABLE_KINDS
 
 
 def _with_witnesses(events: list[Event]) -> list[Event]:
@@ -153,8 +157,9 @@ class History:
         """The entries at a revision that pass every filter given, by name."""
         divergence = divergence and one_of(divergence, DIVERGENCE_CLASSES, "divergence class")
         wanted = TableFilter(_many(names), _kind(kind), _many(indices), _many(flags), divergence, vendor)
-        (point,) = self._crawler.locate(at)
-        return Snapshot(point.commit, wanted.apply(self._workspace.table(point)))
+        (point,) = self._crawler.locate(at, api=_needs_api(kind))
+        kinds = KIND_CHOICES[kind] if kind and _needs_api(kind) else TABLE_KINDS
+        return Snapshot(point.commit, wanted.apply(self._workspace.table(point, kinds)))
 
     @_reads_one_state
     def show(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> list[Page]:
@@ -184,7 +189,7 @@ class History:
         fields = [one_of(field, FIELDS, "field") for field in _many(fields)]
         wanted = LogFilter(_kind(kind), types, fields, limit)
         ends = split_range(range) if range else ()
-        points = self._crawler.locate(*ends, *self._crawler.in_view(at or (ends[1] if ends else "HEAD")))
+        points = self._crawler.locate(*ends, *self._crawler.in_view(at or (ends[1] if ends else "HEAD")), api=_needs_api(kind))
         return log(NameHistory(self._workspace, *points[len(ends) :]), name, points[: len(ends)], wanted)
 
     @_reads_one_state

@@ -7,12 +7,14 @@ from collections.abc import Collection, Mapping
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
+from nirhist import paths
 from nirhist.errors import InputError, one_of
 from nirhist.model import as_saved_text
 from nirhist.rules import RULES, SEVERITIES
 
 FILE_NAME = ".nirhist.toml"
 MAX_BYTES = 1024 * 1024
+MAX_HEADER_GLOBS = 200
 
 _COUNTS = {"rename": (1, 1), "split": (1, 2), "merge": (2, 1), "replace": (1, 1), "remove": (1, 0)}
 """The fewest old and new names that each type of correction takes."""
@@ -44,6 +46,12 @@ class Config(NamedTuple):
     ignore: tuple[str, ...] = ()
     accept: tuple[Acceptance, ...] = ()
     lineage: tuple[Correction, ...] = ()
+    headers: tuple[str, ...] = ()
+
+    @property
+    def api_headers(self) -> list[str]:
+        """Globs for all the headers that are followed."""
+        return list(dict.fromkeys([*paths.HEADERS, *sorted(self.headers)]))
 
     def corrections_for(self, commit: str | None) -> list[Correction]:
         return [fix for fix in self.lineage if not fix.commit or (commit or "").startswith(fix.commit)]
@@ -78,6 +86,7 @@ def parse_config(content: bytes, path: str) -> Config:
             _strings(document, "ignore"),
             tuple(map(_acceptance, _typed(document, "accept", list, []), chain(lines, repeat(None)))),
             tuple(map(_correction, _typed(document, "lineage", list, []))),
+            _header_globs(_strings(document, "headers")),
         )
     except (InputError, ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
@@ -105,6 +114,21 @@ def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:
     if not all(isinstance(item, str) for item in items):
         raise ValueError(f"`{key}` has to be a string or a list of strings")
     return tuple(dict.fromkeys(items))
+
+
+def _header_globs(listed: tuple[str, ...]) -> tuple[str, ...]:
+    if len(listed) > MAX_HEADER_GLOBS:
+        raise ValueError(f"`headers` has more than {MAX_HEADER_GLOBS} entries. Use globs, such as src/util/*.h")
+    globs = tuple(glob.strip().replace("\\", "/").removeprefix("./") for glob in listed)
+    for glob in globs:
+        steps = glob.split("/")
+        is_odd = glob.startswith(":") or not glob.isprintable() or any("**" in step != "**" for step in steps)
+        if is_odd or {"", ".", ".."} & set(steps) or not glob.endswith(".h"):
+            raise ValueError(
+                f"`headers` has {glob!r}. Give C headers from the top of the repository, "
+                "such as src/util/macros.h, src/util/*.h or src/util/**/*.h"
+            )
+    return globs
 
 
 def _acceptance(value: Any, line: int | None) -> Acceptance:

@@ -8,8 +8,8 @@ from nirhist import NirhistError, Opcode
 from nirhist.eval.constant_folder import Folder
 from nirhist.extract.declarations import read_header
 from nirhist.extract.divergence import read_analysis
-from nirhist.extract.reader import TableReader
 from nirhist.extract.locating import HeaderText
+from nirhist.extract.reader import TableReader
 from nirhist.patches.collapsed.recovery import recovered
 from nirhist.patches.partial import partial_events
 from nirhist.patches.reading import read_patches

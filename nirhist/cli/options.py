@@ -9,7 +9,7 @@ import click
 
 from nirhist import History, NirhistError
 from nirhist.cli import output
-from nirhist.kinds import KINDS
+from nirhist.kinds import KIND_CHOICES
 from nirhist.rules import SEVERITIES
 
 
@@ -57,7 +57,7 @@ def format_option(*more: str) -> Callable[[Any], Any]:
 
 pass_session = click.make_pass_decorator(Session)
 at_option = click.option("--at", default="HEAD", metavar="REV", help="The revision. [default: HEAD]")
-kind_option = click.option("--kind", type=click.Choice(KINDS), help="Only entries of this kind.")
+kind_option = click.option("--kind", type=click.Choice(KIND_CHOICES), help="Only entries of this kind.")
 fail_on_option = click.option(
     "--fail-on",
     type=click.Choice([*SEVERITIES, "never"]),

@@ -17,7 +17,7 @@ from nirhist.cli.options import (
     why_option,
     witness_option,
 )
-from nirhist.kinds import KINDS
+from nirhist.kinds import API_KINDS, KINDS, TABLE_KINDS
 from nirhist.kinds.intrinsic import DIVERGENCE_CLASSES
 from nirhist.model import EVENT_TYPES
 
@@ -51,7 +51,8 @@ def table(session: Session, /, format_: str, **filters: Any) -> None:
             return tables.table_text(commit, entries, width)
         return (tables.table_c if format_ == "c" else tables.table_markdown)(commit, entries)
 
-    listed = {KINDS[kind].plural: list(part.values()) for kind, part in entries.parts.items()}
+    listed = {KINDS[kind].plural: list(entries.of(kind).values()) for kind in TABLE_KINDS}
+    listed["declarations"] = [entry for kind in API_KINDS for entry in entries.of(kind).values()]
     session.answer(format_, {"commit": commit, **listed}, text)
 
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 
+from nirhist import paths
 from nirhist.diffs.hunks import Hunk
 from nirhist.errors import UnreadableError
+from nirhist.extract.headers import Headers
 from nirhist.extract.sandbox import Sandbox
 from nirhist.extract.table_file import Origin
 from nirhist.extract.tables import Tables
@@ -16,7 +18,7 @@ from nirhist.model import EMPTY_TABLE, Key, Table, Unreadable
 class TableReader:
     """Stands at one tree, and moves to another at the cost of what differs.
 
-    With `incremental` off, every file that differs runs whole.
+    Any file that is not a table's is read as a header. With `incremental` off, every file that differs runs whole.
     """
 
     def __init__(self, read_blob: Callable[[str], bytes], *, incremental: bool = True) -> None:
@@ -32,6 +34,7 @@ class TableReader:
         self._files: dict[str, str] = {}
         self._texts: dict[str, Text] = {}
         self._tables = Tables(self._texts, self._sandbox, self.origins, self._incremental)
+        self._headers = Headers(self._texts, self._incremental)
 
     def __enter__(self) -> TableReader:
         return self
@@ -69,5 +72,8 @@ class TableReader:
                 self._texts[path] = text
         self._files = dict(files)
         updates = self._tables.follow(splices)
-        self.table, self.unreadable = self.table.updated(updates), tuple(self._tables.unreadable())
+        if in_headers := {path: splices[path] for path in splices if path not in paths.TABLE_FILES}:
+            updates |= self._headers.follow(in_headers)
+        self.table = self.table.updated(updates)
+        self.unreadable = (*self._tables.unreadable(), *self._headers.unreadable())
         return list(updates)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from nirhist import paths
 from nirhist.kinds.kind import API, BARE, Kind, Spelling
 from nirhist.kinds.signature import Parameter
 
@@ -28,7 +29,10 @@ class DeclaredKind(Kind[ADeclared]):
     files = ()
     spellings = (Spelling("", BARE),)
 
-    def file_of(self, entry: ADeclared, present: Mapping[str, str]) -> str | None:
+    def may_be_in(self, path: str) -> bool:
+        return path not in paths.TABLE_FILES
+
+    def file_of(self, entry: ADeclared, present: Container[str]) -> str | None:
         return entry.header
 
     def precedence(self, entry: ADeclared) -> tuple[bool, ...]:

@@ -6,43 +6,59 @@ import gc
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from nirhist import paths
 from nirhist.config import Config
 from nirhist.git.repository import Repository
 from nirhist.git.walk import nearest_node, walking
+from nirhist.kinds import KINDS
 from nirhist.mining.releases import assign_releases, branch_evidence
 from nirhist.model import Progress, as_text
 from nirhist.store.graph import Graph
 from nirhist.store.reading import Store
 from nirhist.store.tables import table_at
 from nirhist.store.uses import UseIndex
-from nirhist.store.validity import MINER_VERSION, corrections_of, is_from_another_miner, is_outdated
+from nirhist.store.validity import (
+    MINER_VERSION,
+    corrections_of,
+    holds_more_than,
+    is_from_another_miner,
+    is_outdated,
+    mined_headers,
+    tracked,
+)
 from nirhist.store.writing import Writer
 
 
-def crawl(repository: Repository, store: Store, config: Config, tips: Mapping[str, str], progress: Progress) -> int:
-    """`tips` has a commit for each name. Gives the number of revisions that were new."""
+def crawl(
+    repository: Repository, store: Store, config: Config, tips: Mapping[str, str], api: bool, progress: Progress
+) -> int:
+    """`tips` has a commit for each name. Gives the number of revisions that were new.
+
+    The C API is mined if `api` asks for it, and from then on. Its commits are further revisions all through
+    the graph, so the first time everything is mined afresh.
+    """
     with store.database.writing(), _collector_paused():
         writer = Writer(store)
         former, asked = store.tips(), set(tips)
-        if is_outdated(repository, store, config):
+        lacks_api = api and mined_headers(store) != config.api_headers and not holds_more_than(repository, store)
+        if lacks_api or is_outdated(repository, store, config):
             if is_from_another_miner(store):
                 UseIndex(store).clear()
             writer.drop_history()
             writer.set_setting("miner", MINER_VERSION)
+            writer.set_setting("headers", config.api_headers if api else [])
             tips = {name: c for name, (c, _) in former.items() if repository.resolve(c)} | dict(tips)
         writer.set_setting("corrections", corrections_of(config))
         ids = store.revision_ids()
         before = len(ids)
         for name, commit in tips.items():
             known = store.revision_of(commit)
-            node = known.commit.id if known else nearest_node(repository, commit, paths.TRACKED)
+            node = known.commit.id if known else nearest_node(repository, commit, tracked(store))
             assert node, "a commit with a table has a node"
             if node not in ids:
                 _add_history(repository, store, writer, config, node, ids, progress)
             writer.set_tip(name, commit, ids[node])
             if name == "HEAD" and former.get(name) != (commit, ids[node]):
-                writer.add_checkpoint(ids[node], table_at(store, ids[node]))  # the views read it
+                writer.add_checkpoint(ids[node], table_at(store, ids[node], KINDS))  # the views read it
                 writer.flush()
         refs = repository.refs()
         for name in store.tips().keys() - asked - refs.keys():
@@ -85,7 +101,7 @@ def _add_history(
     ids: dict[str, int],
     progress: Progress,
 ) -> None:
-    with walking(repository, start, paths.TRACKED, hunks=True) as records:
+    with walking(repository, start, tracked(store), hunks=True) as records:
         # Imported here: a crawl with nothing new needs none of it, and git's walk is the longest job.
         from concurrent.futures import ThreadPoolExecutor
 
@@ -97,7 +113,7 @@ def _add_history(
         with TableReader(repository.read) as reader, ThreadPoolExecutor(1) as pool:
             miner = Miner(repository, reader, DiffQueue(repository, pool), config)
             mined = {}
-            for item in miner.mine(start, records, paths.TRACKED, ids):
+            for item in miner.mine(start, records, tracked(store), ids):
                 mined[item.node.commit.id] = item
                 progress(f"Crawling: {len(mined):,} revisions, back to {item.node.commit.landed}")
             progress(f"Storing {len(mined):,} revisions")

@@ -9,6 +9,7 @@ from nirhist.errors import DatabaseError, NotFoundError
 from nirhist.model import Progress
 from nirhist.queries.lifetimes import NameHistory
 from nirhist.queries.workspace import Point, Workspace
+from nirhist.store.validity import holds_more_than
 
 # The second round finds everything stored, unless another process dropped some of it meanwhile.
 _MOST_ROUNDS = 5
@@ -20,45 +21,62 @@ class Crawler:
     def __init__(self, workspace: Workspace, progress: Progress) -> None:
         self._workspace, self._progress = workspace, progress
 
-    def crawl(self, *specs: str) -> int:
+    def crawl(self, *specs: str, api: bool = True) -> int:
         """Gives the number of revisions that were new."""
-        self.learn_releases(*specs)
-        return self._mine(specs)
+        self.learn_releases(*specs, api=api)
+        return self._mine(specs, api)
 
-    def locate(self, *specs: str) -> list[Point]:
-        self.learn_releases(*specs)
-        return self._cover(specs)
+    def locate(self, *specs: str, api: bool = False) -> list[Point]:
+        """With `api`, the history of the C API is there too."""
+        self.learn_releases(*specs, api=api)
+        return self._cover(specs, api)
 
-    def seen_from(self, at: str, *, with_future: bool = True) -> NameHistory:
-        return NameHistory(self._workspace, *self.locate(*self.in_view(at) if with_future else [at]))
+    def seen_from(self, at: str, *, with_future: bool = True, api: bool = False) -> NameHistory:
+        return NameHistory(self._workspace, *self.locate(*self.in_view(at) if with_future else [at], api=api))
 
     def in_view(self, at: str) -> list[str]:
         """HEAD tells what became of a name later."""
         return [at, "HEAD"] if at != "HEAD" and self._workspace.has_head() else [at]
 
-    def learn_releases(self, *specs: str | None) -> None:
+    def learn_releases(self, *specs: str | None, api: bool = False) -> None:
         """Only history tells the commit of a release that has no tag."""
         workspace = self._workspace
         if wanted := {release for spec in specs if spec and (release := workspace.untagged_release(spec))}:
-            self._cover(["HEAD"])
+            self._cover(["HEAD"], api)
             if wanted - workspace.release_cuts().keys():
-                self._cover(["HEAD", *workspace.main_line()])
+                self._cover(["HEAD", *workspace.main_line()], api)
 
-    def _cover(self, specs: Sequence[str]) -> list[Point]:
+    def _cover(self, specs: Sequence[str], api: bool) -> list[Point]:
         """A crawl can renumber revisions and releases, so all are found again after one."""
         workspace = self._workspace
         for _ in range(_MOST_ROUNDS):
-            points = [workspace.point(spec) for spec in specs]
+            lacks_api = api and self._lacks_api()
+            points = [None if lacks_api else workspace.point(spec) for spec in specs]
             missing = [spec for spec, point in zip(specs, points, strict=True) if point is None]
             if not missing:
                 return [point for point in points if point]
             # Later history decides which release a commit is in, so HEAD is crawled first.
             if "HEAD" not in missing and not workspace.store.tips() and workspace.has_head():
                 missing.insert(0, "HEAD")
-            self._mine(missing)
+            self._mine(missing, api)
         raise DatabaseError(f"{workspace.store.database.path} keeps changing. Try again, or name another with --db.")
 
-    def _mine(self, specs: Sequence[str]) -> int:
+    def _lacks_api(self) -> bool:
+        workspace = self._workspace
+        if workspace.has_api:
+            return False
+        if workspace.database_only:
+            raise NotFoundError(
+                f"{workspace.db_path} has no history of the C API. Run `nirhist crawl` with the repository at hand."
+            )
+        if holds_more_than(workspace.repository, workspace.store):
+            raise NotFoundError(
+                f"{workspace.store.database.path} lacks the C API, and this shallow clone cannot mine its history "
+                "again. Run `git fetch --unshallow`, or name another database with --db."
+            )
+        return True
+
+    def _mine(self, specs: Sequence[str], api: bool) -> int:
         from nirhist.mining.crawl import crawl
 
         workspace, repository = self._workspace, self._workspace.repository
@@ -76,7 +94,7 @@ class Crawler:
             # Every work tree moves the tip HEAD, so a detached one needs a tip of its own too.
             tips[repository.head_name if name == "HEAD" else name] = commit
         self._refuse_another_history()
-        return crawl(repository, workspace.store, workspace.config, workspace.main_line() | tips, self._progress)
+        return crawl(repository, workspace.store, workspace.config, workspace.main_line() | tips, api, self._progress)
 
     def _refuse_another_history(self) -> None:
         """A crawl would take it for a rewritten branch, and drop it."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from nirhist.kinds import KINDS
 from nirhist.lineage.differ import difference, merged_by_itself, with_hidden
 from nirhist.lineage.replay import replay
 from nirhist.mining.miner import Mined, Miner
@@ -61,7 +62,7 @@ class Recorder:
     def _table(self, revision: int | None) -> Table:
         if revision is None:
             return EMPTY_TABLE
-        table = self._tables.get(revision) or table_at(self._store, revision)
+        table = self._tables.get(revision) or table_at(self._store, revision, KINDS)
         self._still_needed[revision] -= 1
         if not self._still_needed[revision]:
             self._tables.pop(revision, None)

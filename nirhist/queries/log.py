@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from nirhist.errors import InputError
+from nirhist.kinds import KIND_CHOICES, TABLE_KINDS
 from nirhist.lineage.consequences import cause_of, causes_among
 from nirhist.model import Event
 from nirhist.queries.lifetimes import NameHistory, Namesake
@@ -43,7 +44,7 @@ def log(history: NameHistory, name: str | None, ends: Sequence[Point], wanted: L
         scope = end - start
     namesakes: list[Namesake] = []
     if name is None:
-        recorded = [r for r in workspace.store.events_in(scope) if wanted.kind in (None, r.event.kind)]
+        recorded = workspace.store.events_in(scope, KIND_CHOICES.get(wanted.kind or "", TABLE_KINDS))
     else:
         chosen = [history.current(key) for key in history.find(name, wanted.kind)]
         if not any(lifetime.events for lifetime in chosen) and not workspace.store.boundaries():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nirhist.model import Unreadable
 from nirhist.queries.workspace import Workspace
-from nirhist.store.reading import Revision
+from nirhist.store.reading import Store
 
 
 class Problem(NamedTuple):
@@ -25,14 +25,16 @@ class Status(NamedTuple):
     notes: list[str]
 
 
-def _first_sightings(revisions: list[Revision]) -> Iterator[Problem]:
+def unreadable_in(store: Store) -> list[Problem]:
     """A declaration can stay unreadable for years, so it is listed once. A file is listed at every revision."""
     seen: set[Unreadable] = set()
-    for revision in revisions:
+    problems = []
+    for revision in store.unreadable():
         for problem in revision.unreadable:
             if problem.names is None or problem not in seen:
                 seen.add(problem)
-                yield Problem(revision.commit.id, str(problem))
+                problems.append(Problem(revision.commit.id, str(problem)))
+    return problems
 
 
 def status(workspace: Workspace, new_revisions: int) -> Status:
@@ -44,6 +46,6 @@ def status(workspace: Workspace, new_revisions: int) -> Status:
         len(revisions),
         store.count_events(),
         {name: commit for name, (commit, _) in store.tips().items()},
-        list(_first_sightings(store.unreadable())),
+        unreadable_in(store),
         workspace.gaps(revisions),
     )

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from nirhist.errors import one_of
-from nirhist.kinds import Entry, Intrinsic
+from nirhist.kinds import KIND_CHOICES, Entry, Intrinsic
 from nirhist.kinds.spellings import keys_spelled
 from nirhist.model import Table
 from nirhist.queries.typed_names import as_name
@@ -37,7 +37,7 @@ class TableFilter(NamedTuple):
         suffix = f"_{self.vendor.lower().lstrip('_')}" if self.vendor else ""
 
         def passes(entry: Entry) -> bool:
-            if self.kind not in (None, entry.kind) or not entry.name.lower().endswith(suffix):
+            if entry.kind not in KIND_CHOICES[self.kind or "all"] or not entry.name.lower().endswith(suffix):
                 return False
             if globs and not any(kind == entry.kind and fnmatchcase(entry.name, glob) for kind, glob in globs):
                 return False

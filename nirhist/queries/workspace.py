@@ -13,14 +13,14 @@ from nirhist.config import Config, config_in, load_config
 from nirhist.errors import GitError, NoRepositoryError, NotFoundError, UnreadableError, did_you_mean
 from nirhist.git.repository import MAIN_BRANCHES, Repository
 from nirhist.git.walk import nearest_node
-from nirhist.kinds import KINDS
+from nirhist.kinds import TABLE_KINDS
 from nirhist.model import Table, Unreadable
 from nirhist.store.database import Database
 from nirhist.store.graph import Graph
 from nirhist.store.location import default_database
 from nirhist.store.reading import Revision, Store
 from nirhist.store.tables import table_at
-from nirhist.store.validity import is_outdated
+from nirhist.store.validity import is_outdated, mined_headers, tracked
 
 _RELEASE = re.compile(r"(?:mesa-)?(\d+\.\d+)(?:\.0|(\.\d+))?")
 
@@ -83,6 +83,12 @@ class Workspace:
         if self._graph is None or self._graph[0] != state:
             self._graph = state, Graph(self.store.parents())
         return self._graph[1]
+
+    @property
+    def has_api(self) -> bool:
+        """Whether the stored history covers the C API, with the headers that are configured now."""
+        mined = mined_headers(self.store)
+        return bool(mined) and (self.database_only or mined == self.config.api_headers)
 
     def has_table(self, commit: str | None) -> bool:
         return commit is not None and paths.has_table(self.repository.files(commit, paths.TABLE_FILES))
@@ -155,11 +161,11 @@ class Workspace:
         if is_outdated(self.repository, self.store, self.config):
             return None
         revision = self.store.revision_of(commit)
-        if revision is None and (node := nearest_node(self.repository, commit, paths.TRACKED)):
+        if revision is None and (node := nearest_node(self.repository, commit, tracked(self.store))):
             return self.store.revision_of(node)
         return revision
 
-    def table(self, point: Point, kinds: Collection[str] = KINDS) -> Table:
+    def table(self, point: Point, kinds: Collection[str] = TABLE_KINDS) -> Table:
         point.require_readable(lambda problem: any(map(problem.spoils, kinds)))
         return table_at(self.store, point.revision.id, kinds)
 
@@ -170,7 +176,8 @@ class Workspace:
             for r in self.store.boundaries()
             if r.id in revisions
         ]
-        if unreadable := [r.commit.id[:11] for r in self.store.unreadable() if r.id in revisions]:
+        spoiled = (r for r in self.store.unreadable() if any(problem.names is None for problem in r.unreadable))
+        if unreadable := [r.commit.id[:11] for r in spoiled if r.id in revisions]:
             listed = ", ".join(unreadable if len(unreadable) <= 5 else [*unreadable[:5], "..."])
             notes.append(f"Unreadable at {listed}: the next readable commit has those changes.")
         return notes

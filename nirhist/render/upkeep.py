@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from nirhist.render.style import counted, noted, paint, wrapped
 
 if TYPE_CHECKING:
-    from nirhist.queries.status import Status
+    from nirhist.queries.status import Problem, Status
     from nirhist.queries.verify import Verification
     from nirhist.site.building import Site
 
@@ -20,12 +20,19 @@ def status_text(status: Status, width: int) -> Iterator[str]:
     totals = f"{counted(status.revisions, 'revision')} and {counted(status.events, 'event')}"
     yield f"Crawled {counted(status.new_revisions, 'new revision')}. The history has {totals}."
     yield paint(f"Database: {status.database}", "dim")
-    for commit, problem in status.unreadable[:_MOST_LISTED]:
-        yield from wrapped(problem, width, f"{paint('unreadable', 'red')} at {commit[:11]}: ")
+    yield from _unreadable(status.unreadable, width)
     yield from noted(status.notes, width)
 
 
+def _unreadable(problems: list[Problem], width: int) -> Iterator[str]:
+    for commit, problem in problems[:_MOST_LISTED]:
+        yield from wrapped(problem, width, f"{paint('unreadable', 'red')} at {commit[:11]}: ")
+    if len(problems) > _MOST_LISTED:
+        yield f"And {len(problems) - _MOST_LISTED:,} more, which --format json lists."
+
+
 def verification_text(verification: Verification, width: int) -> Iterator[str]:
+    yield from _unreadable(verification.problems, width)
     for commit, problem in verification.mismatches:
         yield from wrapped(problem, width, f"{paint(commit[:11], 'yellow')} ")
     unreadable = f", {verification.unreadable:,} unreadable" if verification.unreadable else ""

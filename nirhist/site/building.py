@@ -23,7 +23,7 @@ from nirhist.site.content import UNRELEASED, Content
 from nirhist.site.folder import write_folder
 from nirhist.site.growth import chart
 
-_FOLDERS = {name: kind.plural for name, kind in KINDS.items()}
+_FOLDERS = {name: kind.plural for name, kind in KINDS.items() if kind.group == "tables"}
 
 
 class Site(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from nirhist.kinds import KINDS, Entry
+from nirhist.kinds import KINDS, TABLE_KINDS, Entry
 from nirhist.model import Commit, Event, Key, Table, Unreadable
 from nirhist.store.database import Database
 
@@ -124,11 +124,12 @@ class Store:
     def count_events(self) -> int:
         return sum(row[0] for row in self._query("SELECT count(*) FROM events"))
 
-    def known_names(self, names: Collection[str] | None = None) -> set[Key]:
+    def known_names(self, names: Collection[str] | None = None, kinds: Iterable[str] = TABLE_KINDS) -> set[Key]:
         """Every kind and name that was ever in a table, or those among `names`."""
+        sql = f"SELECT DISTINCT kind, name FROM entries WHERE kind {_LISTED}"
         if names is None:
-            return set(self._query("SELECT DISTINCT kind, name FROM entries"))
-        return set(self._query(f"SELECT kind, name FROM entries WHERE name {_LISTED}", [json.dumps([*names])]))
+            return set(self._query(sql, [json.dumps([*kinds])]))
+        return set(self._query(f"{sql} AND name {_LISTED}", [json.dumps([*kinds]), json.dumps([*names])]))
 
     def statements(self, key: Key) -> list[str]:
         sql = "SELECT text FROM definitions JOIN statements ON id = statement WHERE kind = ? AND name = ?"
@@ -174,7 +175,7 @@ class Store:
             raise self.database.damaged(error) from None
 
     def events_in(
-        self, revisions: Iterable[int], kinds: Iterable[str] = KINDS, *, changes: bool = True
+        self, revisions: Iterable[int], kinds: Iterable[str] = TABLE_KINDS, *, changes: bool = True
     ) -> list[Recorded]:
         """Oldest first, like every list of events here."""
         condition = f"revision {_LISTED} AND kind {_LISTED}" + ("" if changes else " AND type != 'change'")

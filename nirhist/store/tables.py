@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 
-from nirhist.kinds import KINDS
+from nirhist.kinds import TABLE_KINDS
 from nirhist.lineage.replay import replay_all
 from nirhist.model import Event, Table
 from nirhist.store.reading import Recorded, Store
@@ -16,6 +16,6 @@ def by_revision(recorded: Iterable[Recorded]) -> Iterator[list[Event]]:
         yield [item.event for item in group]
 
 
-def table_at(store: Store, revision: int, kinds: Collection[str] = KINDS) -> Table:
+def table_at(store: Store, revision: int, kinds: Collection[str] = TABLE_KINDS) -> Table:
     table, later = store.checkpoint_before(revision, kinds)
     return replay_all(table, by_revision(store.events_in(later, kinds)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from nirhist import paths
 from nirhist.config import Config
 from nirhist.git.repository import Repository
 from nirhist.store.reading import Store
@@ -20,7 +21,7 @@ def corrections_of(config: Config) -> list[list[object]]:
 
 def is_outdated(repository: Repository, store: Store, config: Config) -> bool:
     """Whether the miner has changed, the corrections were edited, or a shallow clone was deepened."""
-    if is_from_another_miner(store) and not _holds_more_than(repository, store):
+    if is_from_another_miner(store) and not holds_more_than(repository, store):
         return True
     if store.setting("corrections") not in (None, corrections_of(config)):
         return True
@@ -28,7 +29,17 @@ def is_outdated(repository: Repository, store: Store, config: Config) -> bool:
     return bool(boundaries) and any(map(repository.resolve, boundaries - repository.shallow_commits()))
 
 
-def _holds_more_than(repository: Repository, store: Store) -> bool:
+def mined_headers(store: Store) -> list[str]:
+    """Globs for the headers whose history is stored. There are none until something needs the C API."""
+    return store.setting("headers") or []
+
+
+def tracked(store: Store) -> list[str]:
+    """The files whose commits are the stored revisions."""
+    return [*paths.TRACKED, *mined_headers(store)]
+
+
+def holds_more_than(repository: Repository, store: Store) -> bool:
     """Whether it has a whole history, which this shallow clone could not give back."""
     oldest = store.oldest()
     if oldest is None or oldest.boundary or not repository.shallow_commits():
