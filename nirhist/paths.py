@@ -27,7 +27,7 @@ HEADERS = (
     *_anywhere("*.h"),
     *(f"src/compiler/{name}.h" for name in ("shader_info", "shader_enums", "glsl_types", "nir_types")),
     "src/compiler/spirv/nir_spirv.h",
-    "src/glsl/nir/spirv/nir_spirv.h",
+    *_anywhere("spirv/nir_spirv.h"),
     "src/glsl/glsl_types.h",
     "src/glsl/shader_enums.h",
 )
