@@ -189,7 +189,9 @@ class History:
         fields = [one_of(field, FIELDS, "field") for field in _many(fields)]
         wanted = LogFilter(_kind(kind), types, fields, limit)
         ends = split_range(range) if range else ()
-        points = self._crawler.locate(*ends, *self._crawler.in_view(at or (ends[1] if ends else "HEAD")), api=_needs_api(kind))
+        points = self._crawler.locate(
+            *ends, *self._crawler.in_view(at or (ends[1] if ends else "HEAD")), api=_needs_api(kind)
+        )
         return log(NameHistory(self._workspace, *points[len(ends) :]), name, points[: len(ends)], wanted)
 
     @_reads_one_state

@@ -61,7 +61,7 @@ def test_format_1_answers_alone_from_a_read_only_folder(old):
 def test_format_1_is_mined_again_with_the_repository(old, repo):
     assert json.loads(repo.run("--db", old, "log", "--format", "json").out) == repo.json("log")
     assert query(old, "PRAGMA user_version") == [(2,)]
-    assert "Crawled 1" not in repo.run("--db", old, "crawl").out
+    assert query(old, "SELECT count(*) FROM settings WHERE name = 'miner'") == [(1,)]
 
 
 def test_check_does_not_trust_an_older_miner(old, repo):

@@ -31,10 +31,10 @@ KIND_CHOICES = {**{name: (name,) for name in KINDS}, API: tuple(API_KINDS), "all
 """What `--kind` takes."""
 
 __all__ = [
-    "KIND_CHOICES",
     "API_KINDS",
     "FIELDS",
     "KINDS",
+    "KIND_CHOICES",
     "TABLE_KINDS",
     "Constant",
     "Declared",

@@ -74,7 +74,11 @@ class Snapshots:
         """The database only saves time here, so a damaged one is passed over."""
         with suppress(DatabaseError):
             revision = self.workspace.store.revision_with(files)
-            if revision and not any(problem.path in files for problem in revision.unreadable) and not is_from_another_miner(self.workspace.store):
+            if (
+                revision
+                and not any(problem.path in files for problem in revision.unreadable)
+                and not is_from_another_miner(self.workspace.store)
+            ):
                 return table_at(self.workspace.store, revision.id)
         return None
 

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from nirhist.extract.reader import TableReader
-from nirhist.lineage.differ import difference, with_hidden
-from nirhist.lineage.replay import replay
 from nirhist.git.globs import Listing
 from nirhist.kinds import KINDS
+from nirhist.lineage.differ import difference, with_hidden
+from nirhist.lineage.replay import replay
 from nirhist.model import EMPTY_TABLE, Progress, Table
 from nirhist.queries.status import Problem, unreadable_in
-from nirhist.store.validity import mined_headers
 from nirhist.queries.workspace import Workspace
 from nirhist.store.reading import Revision
 from nirhist.store.tables import table_at
+from nirhist.store.validity import mined_headers
 
 
 class Verification(NamedTuple):
