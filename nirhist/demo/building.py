@@ -17,7 +17,8 @@ class Change(NamedTuple):
     files: Mapping[str, str]
     """The whole text of each file that it writes."""
     branch: str = "main"
-    """One that is new leaves main."""
+    leaves: str = "main"
+    """Where a branch that is new begins."""
 
 
 def build_repository(folder: str, changes: Iterable[Change]) -> None:
@@ -42,10 +43,10 @@ def import_stream(changes: Iterable[Change]) -> Iterator[bytes]:
         return b"data %d\n%s\n" % (len(text.encode()), text.encode())
 
     branches = {"main"}
-    for date, message, files, branch in changes:
+    for date, message, files, branch, leaves in changes:
         seconds = int(datetime.fromisoformat(date).replace(tzinfo=UTC).timestamp())
         yield f"commit refs/heads/{branch}\ncommitter nirhist demo <> {seconds} +0000\n".encode() + data(message)
         if branch not in branches:
             branches.add(branch)
-            yield b"from refs/heads/main\n"
+            yield f"from refs/heads/{leaves}\n".encode()
         yield from (f"M 100644 inline {path}\n".encode() + data(text) for path, text in files.items())

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from nirhist.demo import scaffold
+from nirhist.demo.api_commits import api_changes
 from nirhist.demo.building import Change
 from nirhist.demo.scaffold import DIVERGENCE, INTRINSICS, OPCODES
 from nirhist.paths import VERSION
@@ -132,3 +133,4 @@ def changes() -> Iterator[Change]:
             files = {path: text.replace(old, new) for path, text in files.items()}
         yield Change(date, message, files)
     yield Change("2022-03-01", "toy: land the lowering pass, a year late", {FORK_PASS: _FORK_PASS}, branch="late")
+    yield from api_changes()
