@@ -7,7 +7,7 @@ import pytest
 from support import Repo
 
 from nirhist import Index, Intrinsic, Opcode, Table, UnreadableError, replay
-from nirhist.demo.scaffold import INTRINSICS, INTRINSICS_PRELUDE
+from nirhist.demo.scaffold import DIVERGENCE, INTRINSICS, INTRINSICS_PRELUDE, divergence_analysis
 from nirhist.extract.reader import TableReader
 from nirhist.lineage.composition import compose
 from nirhist.lineage.differ import difference
@@ -121,3 +121,26 @@ def test_every_commit_of_a_branching_history_has_its_table(tmp_path, seed):
         for (start, old), (end, new) in pairwise(readable):
             assert replay(old, history.diff(start, end).events) == new
         assert history.verify().mismatches == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_following_hunks_equals_evaluating_whole_files(repo, seed):
+    """Several hunks to a commit, in long runs under comments, and among the labels of the divergence switch."""
+    rng, statements, labels = random.Random(seed), [], [["fixed"], ["p0"]]
+    plain = ('intrinsic("p{k}", [], 1)', '# About p{k}_x.\nintrinsic("p{k}_x", [], 1)', "", "# These are intrinsics.")
+    for _ in range(25):
+        if rng.random() < 0.3:
+            statements = edited(rng, statements)
+        for _ in range(3):
+            at = rng.randint(0, len(statements))
+            statements[at : at + rng.choice([0, 0, 1])] = [
+                rng.choices(plain, [9, 1, 1, 1])[0].format(k=rng.randrange(60))
+            ]
+            arm = rng.choice(labels)
+            at = rng.randint(0, len(arm))
+            arm[at : at + rng.choice([0, 0, 1])] = [f"p{rng.randrange(60)}"]
+        first, second = (":\n   case nir_intrinsic_".join(arm) for arm in labels)
+        files = {INTRINSICS: table_text(statements), DIVERGENCE: divergence_analysis({first: "true", second: "false"})}
+        repo.commit("Edit", files)
+    assert repo.json("verify")["mismatches"] == []
+    assert len(repo.json("log")["events"]) > 25
