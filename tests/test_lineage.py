@@ -1,8 +1,126 @@
 """Inference: each test is a commit, and the events that it should be read as."""
 
+from typing import NamedTuple
+
+import pytest
 from support import DRIVER, RENAME, brief, function
 
 from nirhist.demo.scaffold import OPCODES
+from nirhist.git.series import Step
+from nirhist.kinds import Intrinsic, Opcode
+from nirhist.lineage import signals
+from nirhist.lineage.differ import difference
+from nirhist.lineage.lineage import Context, with_lineage
+from nirhist.model import Table
+
+
+def hunk(was, now, path=DRIVER):
+    return f"diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n-{was}\n+{now}\n"
+
+
+def swap(old, new):
+    return hunk(f"nir_{old}(b);", f"nir_{new}(b);")
+
+
+def redefined(old, new):
+    return hunk(f'intrinsic("{old}")', f'intrinsic("{new}")', "table.py")
+
+
+class Change(NamedTuple):
+    """A commit, and what it is read as. A bare name is an intrinsic."""
+
+    expected: str
+    goes: list
+    comes: list = ()
+    stays: list = ()
+    message: str = ""
+    diff: str = ""
+    earlier: list = ()
+
+    def inferred(self):
+        before, after = (
+            Table.build(Intrinsic(entry) if isinstance(entry, str) else entry for entry in (*side, *self.stays))
+            for side in (self.goes, self.comes)
+        )
+        steps = [Step(message, lambda diff=diff: diff) for message, diff in self.earlier]
+        context = Context(self.message, self.diff, ["table.py"], earlier=lambda: steps)
+        events = with_lineage(list(difference(before, after)), before, after, context)
+        return "; ".join(f"{e.type} {','.join(e.old)}>{','.join(e.new)}" for e in events if e.type != "add")
+
+
+def other(name, **fields):
+    """With a signature unlike that of a bare name."""
+    return Intrinsic(name, srcs=(1,), dest=1, flags=("CAN_ELIMINATE",), **fields)
+
+
+# fmt: off
+NEEDS = {
+    "alike": Change("rename wake_lane>wake_lanes", ["wake_lane"], ["wake_lanes"]),
+    "nearly-the-same": Change("rename wake_lane>wake_lane_toy", ["wake_lane"], ["wake_lane_toy"]),
+    "same-signature": Change("rename nap>doze", ["nap"], ["doze"], diff=swap("nap", "doze")),
+    "same-definition": Change(
+        "rename nap>doze", [other("nap", doc="Sleeps.")], [other("doze", doc="Sleeps.")],
+        diff=redefined("nap", "doze")),
+    "same-place": Change(
+        "rename nap>doze", ["nap"], [other("doze")], diff=swap("nap", "doze") + redefined("nap", "doze")),
+    "namesake": Change("replace fblur>intrinsic:blur", [Opcode("fblur")], stays=[other("blur")]),
+    "plain-form": Change(
+        "replace wake_lane_toy>wake_lane", ["wake_lane_toy"], stays=["wake_lane"], message="Tidy\n\nSee wake_lane."),
+    "family": Change(
+        "replace nap_slow>nap_quick; replace wake_slow>wake_quick", ["nap_slow", "wake_slow"],
+        stays=["nap_quick", "wake_quick"], message="Switch everything to quick ones"),
+    "swapped": Change("replace nap>doze", ["nap"], stays=["doze"], diff=swap("nap", "doze"), message="Switch over"),
+    "usual-choice": Change(
+        "replace nap>doze", ["nap"], stays=["doze", "wake"], message="Switch over",
+        diff=swap("nap", "doze") * 2 + swap("nap", "wake")),
+    "swapped-earlier": Change(
+        "replace nap>doze", ["nap"], stays=["doze"], message="Drop the unused nap",
+        earlier=[("Tidy", ""), ("Tidy", ""), ("toy: stop using nap", swap("nap", "doze"))]),
+    "went-elsewhere": Change(
+        "remove wake_lane>", ["wake_lane"], ["wake_lane_toy"], ["nap"], diff=swap("wake_lane", "nap")),
+    "names-both": Change(
+        "rename nap>doze", ["nap"], [other("doze")], message="Make nap the doze",
+        diff=redefined("nap", "doze") + swap("nap", "doze") + swap("nap", "wake"), stays=["wake"]),
+    "says-regrouped": Change("rename nap>doze", ["nap"], ["doze"], message="Rename nap", diff=redefined("nap", "doze")),
+    "named": Change("replace nap>long_doze", ["nap"], stays=["long_doze"], message="Drop nap\n\nUse long_doze."),
+    "in-subject": Change("replace nap>long_doze", ["nap"], stays=["long_doze"], message="long_doze supersedes nap"),
+    "offered": Change("replace nap>long_doze", ["nap"], stays=["long_doze"], message="Drop nap\n\nUse long_doze."),
+    "related": Change(
+        "replace nap>very_long_nap", ["nap"], stays=["very_long_nap"], message="Tidy\n\nvery_long_nap replaces it"),
+    "says-replaced": Change("replace nap>doze", ["nap"], stays=["doze"], diff=swap("nap", "doze"), message="Switch"),
+    "says-unused": Change(
+        "remove nap_lane_toy>; remove wake_lane_toy>", ["nap_lane_toy", "wake_lane_toy"],
+        stays=["nap_lane", "wake_lane"], message="Drop unused intrinsics"),
+    "says-added": Change(
+        "rename count_shapes>count_triangles", ["count_shapes"], ["count_triangles", "count_spheres"],
+        message="Rename shapes, and add spheres", diff=swap("count_shapes", "count_triangles(b) + nir_count_spheres")
+        + redefined("count_shapes", 'count_triangles", "count_spheres')),
+    "says-other-thing": Change(
+        "replace nap>doze", ["nap"], ["doze"], message="Doze instead of napping", diff=swap("nap", "doze")),
+}
+# fmt: on
+
+
+@pytest.mark.parametrize("signal", signals.SIGNALS, ids=lambda signal: signal.name)
+def test_every_signal_is_needed(signal, monkeypatch):
+    change = NEEDS[signal.name]
+    assert change.inferred() == change.expected
+    monkeypatch.setattr(signals, "SIGNALS", [rest for rest in signals.SIGNALS if rest is not signal])
+    assert change.inferred() != change.expected
+
+
+def test_another_merge_request_is_not_looked_at():
+    link = "\n\nPart-of: <https://example.org/merge_requests/{}>"
+    change = NEEDS["swapped-earlier"]._replace(message="Drop nap" + link.format(2))
+    moved = [("toy: stop using nap" + link.format(number), swap("nap", "doze")) for number in (2, 1)]
+    assert change._replace(earlier=moved).inferred() == "replace nap>doze"
+    assert change._replace(earlier=moved[1:]).inferred() == "remove nap>"
+
+
+def test_users_may_be_left_a_choice():
+    diff = swap("nap", "doze") + swap("nap", "snore")
+    change = Change("", ["nap"], stays=["doze", "snore"], message="Replace nap with 'doze' or 'snore'", diff=diff)
+    assert change.inferred() == "replace nap>doze,snore"
 
 
 def inferred(repo):
@@ -40,6 +158,19 @@ def test_a_successor_that_existed(repo):
     repo.edit({'intrinsic("pause")\n': ""}).edit({"pause": "rest"}, DRIVER).commit("Replace pause with nir_rest")
     assert inferred(repo) == ["replace pause>rest"]
     assert repo.json("show", "pause")["entries"][0]["use_instead"] == ["rest"]
+
+
+def test_users_that_moved_first_give_one_story_to_every_command(repo):
+    base = repo.append('intrinsic("rest")').commit(files={DRIVER: function("nir_pause(b);")})
+    repo.edit({"pause": "rest"}, DRIVER).commit("toy: take a rest")
+    repo.run("crawl")
+    repo.edit({'intrinsic("pause")\n': ""}).commit("Drop an unused intrinsic")
+    assert inferred(repo) == ["replace pause>rest"]
+    assert repo.clone("crawled-at-once").latest() == repo.latest()
+    for start in (base, "HEAD^"):
+        assert "pause is replaced by rest" in repo.run("check", "--base", start, exit=None).out
+        mails = repo.git("format-patch", "--stdout", start)
+        assert brief(repo.json("patch", "--base", start, "-", stdin=mails)["patches"][-1]["events"]) == inferred(repo)
 
 
 def test_a_replacement_is_known_backwards_too(repo):

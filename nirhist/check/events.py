@@ -8,6 +8,7 @@ from functools import partial
 from nirhist import paths
 from nirhist.config import Config
 from nirhist.errors import NotFoundError, UnreadableError
+from nirhist.git.series import Step, series, series_before
 from nirhist.git.trees import Tree
 from nirhist.git.walk import commits_between
 from nirhist.lineage.composition import compose
@@ -25,7 +26,8 @@ def net_events(snapshots: Snapshots, base: Tree, head: Tree, config: Config) -> 
     done = list(_steps(snapshots, base, committed, config))
     if head.edits:
         before = _table(snapshots, committed) or start
-        done.append(snapshots.events(before, end, lambda: head.diff_since(committed), "", config.corrections_for(None)))
+        edits, earlier = Step("", partial(head.diff_since, committed)), partial(series, head.repository, head.commit)
+        done.append(snapshots.events(before, end, edits, earlier, config.corrections_for(None)))
 
     last_changed = {
         (entry.kind, entry.name): event.commit
@@ -55,8 +57,10 @@ def _steps(snapshots: Snapshots, old: Tree, new: Tree, config: Config) -> Iterat
             [(fork and _table(snapshots, Tree(repository, fork))) or EMPTY_TABLE for fork in forks],
             after,
         )
-        users_diff = partial(tree.diff_since, parents[0])
-        events = snapshots.events(before, after, users_diff, message, config.corrections_for(commit.id))
+        # What a merge brings in is the work of other commits.
+        step = Step(message, partial(tree.diff_since, parents[0]) if len(parents) == 1 else str)
+        earlier = partial(series_before, repository, commit.id)
+        events = snapshots.events(before, after, step, earlier, config.corrections_for(commit.id))
         yield [event._replace(commit=commit) for event in events]
         last_readable = after
 

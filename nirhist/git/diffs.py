@@ -21,6 +21,8 @@ SOURCE_SUFFIXES = (*C_SUFFIXES, *CPP_SUFFIXES, ".rs", ".py")
 SOURCE_PATTERNS = tuple(f"*{suffix}" for suffix in SOURCE_SUFFIXES)
 
 PLAIN = ("-r", "--no-ext-diff", "--no-textconv", "--ignore-submodules", "--no-renames")
+# `-a` is `--text`, which GitPython takes for `--textconv` cut short.
+DIFF_EACH_COMMIT = ("diff-tree", "--stdin", "--no-commit-id", *PLAIN, "-U0", "-a", "--", *SOURCE_PATTERNS)
 _RAW = re.compile(r":(\d+) (\d+) (\w+) (\w+) (?:[RC]\d*\0([^\0]*)|\w\d*)\0([^\0]*)\0")
 
 
@@ -59,7 +61,7 @@ def contents_diff(files: Mapping[str, tuple[bytes, bytes]]) -> str:
                 with open(os.path.join(folder, name, str(number)), "wb") as file:
                     file.write(files[path][side])
         unconfigured = {"PATH": os.environ.get("PATH", ""), "GIT_CONFIG_NOSYSTEM": "1", "GIT_DIR": os.devnull}
-        options = ("--no-index", "--no-prefix", "-U1", "--text")
+        options = ("--no-index", "--no-prefix", "-U0", "--text")
         diff = as_text(run_git("diff", *options, "a", "b", cwd=folder, env=unconfigured).stdout)
     header = re.compile(r"^--- a/(\d+)\n\+\+\+ b/\1$", re.MULTILINE)
 
@@ -80,17 +82,15 @@ def added_lines(repository: Repository, old: str, new: str) -> dict[str, set[int
     return added
 
 
-def commit_diffs(repository: Repository, commits: Sequence[str]) -> dict[str, str]:
-    """The unified diff of each commit's source files against its first parent, from one git process."""
-    if not commits:
-        return {}
+def commit_diff(repository: Repository, commit: str, base: str = "") -> str:
+    """The unified diff of the source files against `base` or the only parent. A merge has none of its own."""
+    request = f"{commit} {base}".strip()
+    prefetch_diffs(repository, [request])
+    return as_text(repository.run(*DIFF_EACH_COMMIT, stdin=as_lines([request])))
 
-    def diff_all(*options: str) -> str:
-        batch = ("diff-tree", "--stdin", *PLAIN, "--diff-merges=first-parent", *options)
-        return as_text(repository.run(*batch, "--", *SOURCE_PATTERNS, stdin=as_lines(commits)))
 
-    if repository.promisor:
-        changes = parse_raw(diff_all("--raw", "-z"))
+def prefetch_diffs(repository: Repository, commits: Sequence[str]) -> None:
+    if repository.promisor and commits:
+        listing = ("diff-tree", "--stdin", *PLAIN, "--raw", "-z", "--", *SOURCE_PATTERNS)
+        changes = parse_raw(as_text(repository.run(*listing, stdin=as_lines(commits))))
         repository.prefetch(blob for change in changes for blob in change[2:] if blob)
-    parts = re.split(r"\n([0-9a-f]{40,64})(?=\n)", "\n" + diff_all("-U1", "--text"))
-    return dict(zip(parts[1::2], parts[2::2], strict=True))

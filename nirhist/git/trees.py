@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from nirhist.errors import GitError, InputError
-from nirhist.git.diffs import SOURCE_PATTERNS, SOURCE_SUFFIXES, commit_diffs, contents_diff, raw_changes
+from nirhist.git.diffs import SOURCE_PATTERNS, SOURCE_SUFFIXES, commit_diff, contents_diff, raw_changes
 from nirhist.git.repository import Repository, complaint
 
 MAX_SOURCE_BYTES = 64 * 1024 * 1024
@@ -100,7 +100,7 @@ class Tree:
 
     def diff_since(self, base: Tree) -> str:
         if not self.edits and not base.edits:
-            return "".join(commit_diffs(self.repository, [f"{self.commit} {base.commit}"]).values())
+            return commit_diff(self.repository, self.commit, base.commit)
         return contents_diff({p: (base.read(p) or b"", self.read(p) or b"") for p in self.changes_since(base)})
 
 

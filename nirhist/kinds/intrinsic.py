@@ -13,6 +13,7 @@ from nirhist.kinds.signature import Signature, builder_change
 from nirhist.kinds.values import set_change, shown, text_change
 
 if TYPE_CHECKING:
+    from nirhist.kinds import Entry
     from nirhist.model import Key, Table
 
 DIVERGENCE_CLASSES = ("no_dest", "uniform", "divergent", "any_src", "named_src", "conditional", "unhandled", "unknown")
@@ -71,6 +72,11 @@ class IntrinsicKind(Kind[Intrinsic]):
 
     def refers_to(self, entry: Intrinsic) -> set[Key]:
         return {("index", name) for name in entry.indices}
+
+    def can_stand_in(self, old: Intrinsic, new: Entry) -> bool:
+        if isinstance(new, Intrinsic):
+            return old.dest is None or new.dest is not None
+        return new.kind == "opcode"
 
     def summary(self, entry: Intrinsic) -> str:
         sizes = [{0: "n", -1: "any"}.get(size, str(size)) for size in (*entry.srcs, entry.dest or 0)]

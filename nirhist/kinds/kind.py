@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from nirhist.kinds.signature import Signature
@@ -52,6 +53,8 @@ class Kind(Generic[AnEntry]):
     spellings: tuple[Spelling, ...]
     signature_fields: tuple[str, ...]
     """Those that code using an entry has to agree with."""
+    look_back = 1
+    """How many of the commits before a removal are diffed for its users, besides those that name it."""
 
     def canonical(self, typed: str) -> str:
         """The name of the entry that a spelling stands for, once its prefix is gone."""
@@ -78,6 +81,46 @@ class Kind(Generic[AnEntry]):
     def refers_to(self, entry: AnEntry) -> set[Key]:
         """The entries that its definition names."""
         return set()
+
+    def stem(self, name: str) -> str:
+        """The part of a name that tells it from others."""
+        return name
+
+    def words(self, entry: AnEntry) -> list[str]:
+        """What code calls it, where an entry of another kind could come to be called so."""
+        return [spelling.of(entry.name) for spelling in self.spellings if spelling.form == BUILDER]
+
+    def named_by(self, word: str, entries: Mapping[str, Any]) -> list[str]:
+        """Which of these a word of code can mean. A word in quotes begins with `'`, and a member with `.`."""
+        if not word.startswith(self._prefixes):
+            return []
+        names = [self.canonical(word.removeprefix(prefix)) for prefix in self._prefixes if word.startswith(prefix)]
+        return [name for name in names if name in entries]
+
+    @cached_property
+    def _prefixes(self) -> tuple[str, ...]:
+        return tuple(spelling.prefix or "'" for spelling in self.spellings if spelling.form != DESIGNATOR)
+
+    def similarity(self, old: AnEntry, new: AnEntry) -> float:
+        """From 0 to 1: how much of the signature is kept."""
+        kept = [field for field in self.signature_fields if getattr(old, field) == getattr(new, field)]
+        return len(kept) / len(self.signature_fields)
+
+    def definition(self, entry: AnEntry) -> str | None:
+        """Text that says what it does, which an unrelated entry would hardly share."""
+        return entry.doc
+
+    def follows(self, group: str) -> bool:
+        """Whether it can succeed an entry of this group. The tables are mined alone too, so C never succeeds them."""
+        return self.group in (TABLES, group)
+
+    def can_continue(self, old: AnEntry, new: AnEntry) -> bool:
+        """Whether `new` could be `old` under another name."""
+        return True
+
+    def can_stand_in(self, old: AnEntry, new: Entry) -> bool:
+        """Whether the users of `old` could take `new`, which may be of any kind."""
+        return new.kind == self.name
 
     def summary(self, entry: AnEntry) -> str:
         """The signature on one line."""

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from nirhist import paths
+from nirhist.kinds.intrinsic import Intrinsic
 from nirhist.kinds.kind import BARE, BUILDER, CONSTANT, TABLES, Fact, Kind, Spelling
 from nirhist.kinds.signature import Signature, builder_change
 from nirhist.kinds.values import set_change, text_change
+
+if TYPE_CHECKING:
+    from nirhist.kinds import Entry
 
 # The long matches are stretches in which no line ends.
 _LINE_END = re.compile(r"for ?\([^;]*;[^;]*;|//[^\n]*|/\*.*?\*(?=/)|= ?\{[^{}]*\}|; |\{ |\} (?!else)|/ (?<=\*/ )")
@@ -40,6 +44,31 @@ class OpcodeKind(Kind[Opcode]):
     def call(self, entry: Opcode) -> Signature | None:
         return Signature.of_builder(entry.builder)
 
+    def words(self, entry: Opcode) -> list[str]:
+        """An opcode's name begins with the letter of its type, which an intrinsic's lacks."""
+        untyped = [f"nir_intrinsic_{entry.name[1:]}"] if entry.name[0] in "fiub" else []
+        return [*super().words(entry), *untyped]
+
+    def similarity(self, old: Opcode, new: Opcode) -> float:
+        if (old.output_size, old.input_sizes) != (new.output_size, new.input_sizes):
+            return 0.0
+        was, now = ((entry.output_type, *entry.input_types) for entry in (old, new))
+        return sum(map(_type_similarity, was, now)) / len(was)
+
+    def definition(self, entry: Opcode) -> str | None:
+        return entry.const_expr
+
+    def can_continue(self, old: Opcode, new: Opcode) -> bool:
+        """Conversions have names that are all alike, and one from another sort of number is another operation."""
+        was, now = ([*map(_sort, entry.input_types)] for entry in (old, new))
+        converts = _sort(old.output_type) not in was or _sort(new.output_type) not in now
+        return was == now or not converts
+
+    def can_stand_in(self, old: Opcode, new: Entry) -> bool:
+        if isinstance(new, Opcode):
+            return _sort(old.output_type) != "bool" or _sort(new.output_type) == "bool"
+        return isinstance(new, Intrinsic) and new.dest is not None
+
     def summary(self, entry: Opcode) -> str:
         inputs = ", ".join(map(_operand, entry.input_types, entry.input_sizes))
         return f"({inputs}) -> {_operand(entry.output_type, entry.output_size)}"
@@ -66,6 +95,19 @@ class OpcodeKind(Kind[Opcode]):
             yield from builder_change(old.builder, new.builder, old.name != new.name)
         else:
             yield from super().field_change(field, old, new)
+
+
+def _sort(type_: str) -> str:
+    return next((sort for sort in ("float", "bool") if type_.startswith(sort)), "integer")
+
+
+def _type_similarity(one: str, other: str) -> float:
+    """`float` is nearly `float32`, and `float16` is a little like it."""
+    if one == other:
+        return 1.0
+    if one.startswith(other) or other.startswith(one):
+        return 0.9
+    return 0.3 if one[:3] == other[:3] else 0.0
 
 
 def _operand(type_: str, size: int) -> str:

@@ -3,25 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from nirhist.config import Correction
 from nirhist.errors import InputError
 from nirhist.kinds import KINDS, Entry
-from nirhist.lineage.continuation import continuations
-from nirhist.lineage.evidence import Evidence
+from nirhist.lineage.evidence import Context, Evidence
+from nirhist.lineage.inference import continuations, replacements
 from nirhist.lineage.order import in_order
-from nirhist.lineage.replacement import replacements
 from nirhist.model import Event, Key, Table
 
-
-class Context(NamedTuple):
-    """What is known of a change besides the two tables."""
-
-    message: str = ""
-    diff: str = ""
-    table_paths: Sequence[str] = ()
-    corrections: Sequence[Correction] = ()
+__all__ = ["Context", "with_lineage"]
 
 
 def with_lineage(events: Sequence[Event], before: Table, after: Table, context: Context) -> list[Event]:
@@ -36,14 +27,15 @@ def with_lineage(events: Sequence[Event], before: Table, after: Table, context: 
                 for entry in entries:
                     del pool[entry.kind, entry.name]
 
-    if removed:
-        evidence = Evidence(before, after, removed, added, context.message, context.diff, context.table_paths)
-        for correction in context.corrections:
-            take(_corrected(correction, removed, added, after))
-        for kind in KINDS:
-            old, new = ([e for e in pool.values() if e.kind == kind] for pool in (removed, added))
-            take(continuations(old, new, evidence))
-        take(replacements(list(removed.values()), evidence))
+    def left(pool: dict[Key, Entry], group: str) -> list[Entry]:
+        return [entry for _, entry in sorted(pool.items()) if KINDS[entry.kind].group == group]
+
+    for correction in context.corrections if removed else ():
+        take(_corrected(correction, removed, added, after))
+    for group in {KINDS[kind].group for kind, _ in removed}:
+        evidence = Evidence(group, events, after, context)
+        take(continuations(left(removed, group), left(added, group), evidence))
+        take(replacements(left(removed, group), evidence))
     result += [Event(entry.kind, "remove", before=(entry,)) for entry in removed.values()]
     result += [Event(entry.kind, "add", after=(entry,)) for entry in added.values()]
     return in_order(result)

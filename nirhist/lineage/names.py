@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import pairwise
+
+from nirhist.kinds import KINDS, Entry
 
 
-def parts(name: str) -> list[str]:
-    return re.findall(r"[a-z0-9]+", name.lower())
+def parts(text: str) -> list[str]:
+    return re.findall(r"[a-z0-9]+", text.lower())
 
 
-def trigrams(name: str) -> set[str]:
-    padded = f"  {name} "
-    return {padded[start : start + 3] for start in range(len(name) + 1)}
+def stem(entry: Entry) -> str:
+    return KINDS[entry.kind].stem(entry.name)
 
 
-@lru_cache(maxsize=1 << 14)
-def likeness(one: str, other: str) -> float:
-    """From 0 to 1: the share of letters in common, in order, or of words in any order."""
-    from difflib import SequenceMatcher
+@lru_cache(maxsize=1 << 12)
+def _letter_pairs(name: str) -> frozenset[tuple[str, str]]:
+    return frozenset(pairwise(f"_{name.lower()}_"))
 
-    ours, theirs = parts(one), parts(other)
-    in_order = SequenceMatcher(None, "".join(ours), "".join(theirs), autojunk=False).ratio()
-    shared = sum(map(len, set(ours) & set(theirs)))
-    return max(in_order, 0.98 * 2 * shared / (len("".join(ours + theirs)) or 1))
+
+def likeness(one: Entry, other: Entry) -> float:
+    """From 0 to 1: the share of adjacent letters that the names have in common, whatever the order of their words."""
+    ours, theirs = _letter_pairs(stem(one)), _letter_pairs(stem(other))
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs))

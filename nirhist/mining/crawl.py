@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from nirhist.config import Config
 from nirhist.git.repository import Repository
@@ -110,8 +110,8 @@ def _add_history(
         from nirhist.mining.recorder import Recorder
         from nirhist.mining.users import DiffQueue
 
-        with TableReader(repository.read) as reader, ThreadPoolExecutor(1) as pool:
-            miner = Miner(repository, reader, DiffQueue(repository, pool), config)
+        with TableReader(repository.read) as reader, closing(DiffQueue(repository, ThreadPoolExecutor(1))) as diffs:
+            miner = Miner(repository, reader, diffs, config)
             mined = {}
             for item in miner.mine(start, records, tracked(store), ids):
                 mined[item.node.commit.id] = item

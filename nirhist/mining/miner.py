@@ -77,7 +77,8 @@ class Miner:
         if not removes_a_name(events):
             return in_order(events)
         corrections = self._config.corrections_for(node.commit.id)
-        context = Context(node.message, self._diffs.take(node.commit.id), paths.TABLE_FILES, corrections)
+        diff, earlier = self._diffs.take(node.commit.id), self._diffs.earlier(node.commit.id)
+        context = Context(node.message, diff, paths.TABLE_FILES, corrections, earlier)
         return with_lineage(events, before, after, context)
 
     def _nodes(

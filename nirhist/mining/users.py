@@ -2,34 +2,75 @@
 
 from __future__ import annotations
 
+import subprocess
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cached_property, partial
 
-from nirhist.git.diffs import commit_diffs
+from nirhist.errors import GitError
+from nirhist.git.diffs import DIFF_EACH_COMMIT, prefetch_diffs
 from nirhist.git.repository import Repository
+from nirhist.git.series import Step, series_before
+from nirhist.model import as_text
 
-_DIFFS_PER_BATCH = 12
+_COMMITS_PER_FETCH = 12
+# git repeats a line that is no commit, and no line of a diff looks like this one.
+_END = b"# end\n"
 
 
 class DiffQueue:
-    """The diffs of commits that remove a name, which git makes while tables are being read."""
+    """The diffs of commits that remove a name, which git makes while tables are being read.
+
+    One process makes them all, since a new one would unpack the same bases again. `pool` must have one thread.
+    """
 
     def __init__(self, repository: Repository, pool: ThreadPoolExecutor) -> None:
         self._repository, self._pool = repository, pool
         self._waiting: list[str] = []
-        self._batches: dict[str, Future[dict[str, str]]] = {}
+        self._diffs: dict[str, Future[str]] = {}
+        self._running = ExitStack()
 
     def request(self, commit: str) -> None:
         self._waiting.append(commit)
-        if len(self._waiting) >= _DIFFS_PER_BATCH:
+        if not self._repository.promisor or len(self._waiting) >= _COMMITS_PER_FETCH:
             self.start()
 
     def start(self) -> None:
-        batch = self._pool.submit(commit_diffs, self._repository, self._waiting)
-        self._batches.update(dict.fromkeys(self._waiting, batch))
+        prefetch_diffs(self._repository, self._waiting)
+        self._diffs |= {commit: self._pool.submit(self._diff, commit) for commit in self._waiting}
         self._waiting = []
 
     def take(self, commit: str) -> str:
-        if commit not in self._batches:
-            self._waiting.append(commit)
+        if commit not in self._diffs:
+            if commit not in self._waiting:
+                self._waiting.append(commit)
             self.start()
-        return self._batches.pop(commit).result().pop(commit, "")
+        return self._diffs.pop(commit).result()
+
+    def earlier(self, commit: str) -> Callable[[], Iterator[Step]]:
+        """For `Context.earlier`."""
+        return partial(series_before, self._repository, commit, self.take)
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+        self._running.close()
+
+    @cached_property
+    def _git(self) -> subprocess.Popen[bytes]:
+        return self._running.enter_context(self._repository.stream(*DIFF_EACH_COMMIT, stdin=subprocess.PIPE))
+
+    def _diff(self, commit: str) -> str:
+        git = self._git
+        assert git.stdin and git.stdout
+        git.stdin.write(f"{commit}\n".encode() + _END)
+        git.stdin.flush()
+        output = bytearray(b"\n")
+        while not output.endswith(b"\n" + _END):
+            chunk = git.stdout.read1(1 << 16)  # type: ignore[attr-defined]
+            if not chunk:
+                git.wait()
+                self._running.close()  # raises git's own complaint
+                raise GitError(f"git stopped before the diff of {commit}. Try again.")
+            output += chunk
+        return as_text(bytes(output[1 : -len(_END)]))

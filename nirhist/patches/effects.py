@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from nirhist import paths
@@ -13,6 +14,7 @@ from nirhist.check.findings import Finding, judged
 from nirhist.check.review import review
 from nirhist.config import FILE_NAME, parse_config
 from nirhist.errors import InputError, UnreadableError
+from nirhist.git.series import Step, series
 from nirhist.git.trees import Tree
 from nirhist.model import Event
 from nirhist.patches.applying import Applied, applied
@@ -46,6 +48,7 @@ def patch(snapshots: Snapshots, inputs: Sequence[Input], base_spec: str | None, 
     if not (base_spec or check or workspace.has_mesa()):
         return [_partial(item) for item in patches]
     effects = []
+    applied_steps: dict[Tree, list[Step]] = {}
     with snapshots:
         for item, found, before, (after, notes, edited) in _in_turn(workspace, patches, base_spec):
             own = None if workspace.config_path else after.edits.get(FILE_NAME)
@@ -54,8 +57,10 @@ def patch(snapshots: Snapshots, inputs: Sequence[Input], base_spec: str | None, 
                 tables = snapshots.table(before), snapshots.table(after)
             except UnreadableError as error:
                 raise item.origin.error(str(error)) from None
-            diff, corrections = partial(after.diff_since, before), config.corrections_for(item.commit)
-            events = snapshots.annotate(snapshots.events(*tables, diff, item.message, corrections))
+            step, patches_before = Step(item.message, partial(after.diff_since, before)), applied_steps.get(before, [])
+            applied_steps[after] = [step, *patches_before]
+            earlier = partial(chain, patches_before, series(workspace.repository, before.commit))
+            events = snapshots.annotate(snapshots.events(*tables, step, earlier, config.corrections_for(item.commit)))
             story = Causes(partial(stored_past, workspace), events, before.commit)
             raised = review(snapshots, before, after, story, config) if check else []
             findings, _ = judged(raised, config, warn_unused=False)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from nirhist import paths
 from nirhist.config import Correction
 from nirhist.errors import DatabaseError, NotFoundError, UnreadableError
+from nirhist.git.series import Step
 from nirhist.git.trees import Tree
 from nirhist.kinds import KINDS
 from nirhist.lineage.differ import difference, removes_a_name
@@ -101,12 +102,19 @@ class Snapshots:
         }
 
     def events(
-        self, before: Table, after: Table, diff: Callable[[], str], message: str, corrections: Sequence[Correction]
+        self,
+        before: Table,
+        after: Table,
+        step: Step,
+        earlier: Callable[[], Iterable[Step]],
+        fixes: Sequence[Correction],
     ) -> list[Event]:
-        """What a commit with this diff and message would be credited with."""
+        """What a crawl would credit this commit with."""
         events = list(difference(before, after))
         if not removes_a_name(events):
             return in_order(events)
         from nirhist.lineage.lineage import Context, with_lineage
 
-        return with_lineage(events, before, after, Context(message, diff(), paths.TABLE_FILES, corrections))
+        return with_lineage(
+            events, before, after, Context(step.message, step.diff(), paths.TABLE_FILES, fixes, earlier)
+        )
