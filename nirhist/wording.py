@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import prod
 
 from nirhist.kinds import KINDS, Entry
 from nirhist.model import EVENT_TYPES, Commit, Event
@@ -15,6 +16,10 @@ def summary(entry: Entry) -> str:
     return KINDS[entry.kind].summary(entry)
 
 
+def prototype(entry: Entry) -> str:
+    return KINDS[entry.kind].prototype(entry)
+
+
 def dated(commit: Commit) -> str:
     return f"{commit.id[:11]} ({', '.join(filter(None, [commit.landed, commit.release]))})"
 
@@ -22,6 +27,12 @@ def dated(commit: Commit) -> str:
 def fate(event: Event) -> str:
     """What became of the old names."""
     return f"{PAST_TENSE[event.type]} {_TOWARD[event.type]} {', '.join(event.new)}".rstrip()
+
+
+def inferred(*steps: Event) -> str:
+    """To put after what rests on these events."""
+    confidence = prod(step.confidence or 1 for step in steps)
+    return f" (inferred, {confidence:.2f})" if confidence < 1 else ""
 
 
 def fate_and_commit(event: Event) -> str:

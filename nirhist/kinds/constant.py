@@ -34,5 +34,11 @@ class ConstantKind(DeclaredKind[Constant]):
     def summary(self, entry: Constant) -> str:
         return entry.enum or ""
 
+    def prototype(self, entry: Constant) -> str:
+        return f"{entry.name}, of enum {entry.enum}" if entry.enum else entry.name
+
+    def holder(self, entry: Constant) -> Key | None:
+        return ("type", entry.enum) if entry.enum else None
+
     def facts(self, entry: Constant, details: Mapping[str, Any]) -> list[Fact]:
         return [Fact.line("Enum", entry.enum)]

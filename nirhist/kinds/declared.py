@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from nirhist import paths
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 ADeclared = TypeVar("ADeclared", bound="Declared")
 
 _WORD = re.compile(r"\[[^]]*\]|([A-Za-z_]\w*)")
+_IDENTIFIER = re.compile(r"\w+")
 _C_WORDS = frozenset(
     {"void", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned"}
     | {"const", "volatile", "restrict", "struct", "union", "enum"}
@@ -53,6 +54,19 @@ class DeclaredKind(Kind[ADeclared]):
         if listed := fields.get("parameters"):
             fields = {**fields, "parameters": tuple([Parameter(each["type"], each["name"]) for each in listed])}
         return super().decoded(name, fields)
+
+    def respelled(self, entry: ADeclared, renames: Mapping[Key, str]) -> ADeclared:
+        def respell(text: str | None) -> str | None:
+            return text and _IDENTIFIER.sub(lambda word: renames.get(("type", word[0]), word[0]), text)
+
+        fields: dict[str, Any] = entry._asdict()
+        fields |= {field: respell(fields[field]) for field in ("returns", "type", "enum", "doc") if field in fields}
+        if fields.get("parameters"):
+            fields["parameters"] = tuple(Parameter(respell(type_), name) for type_, name in fields["parameters"])
+        owner, dot, member = entry.name.partition(".")
+        if dot:
+            fields["name"] = f"{respell(owner)}.{member}"
+        return self.entry(**fields)
 
     def field_change(self, field: str, old: ADeclared, new: ADeclared) -> Iterator[str]:
         if field == "parameters":

@@ -44,5 +44,11 @@ class FieldKind(DeclaredKind[Field]):
     def summary(self, entry: Field) -> str:
         return entry.type
 
+    def prototype(self, entry: Field) -> str:
+        return declaration(entry.type, entry.name)
+
+    def holder(self, entry: Field) -> Key:
+        return "type", entry.owner
+
     def facts(self, entry: Field, details: Mapping[str, Any]) -> list[Fact]:
         return [Fact.line("Declared as", declaration(entry.type, entry.member))]

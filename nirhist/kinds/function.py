@@ -39,6 +39,9 @@ class FunctionKind(DeclaredKind[Function]):
     def summary(self, entry: Function) -> str:
         return f"{parameter_list(entry.parameters, entry.variadic)} -> {entry.returns}"
 
-    def facts(self, entry: Function, details: Mapping[str, Any]) -> list[Fact]:
+    def prototype(self, entry: Function) -> str:
         listed = parameter_list(entry.parameters, entry.variadic).replace("()", "(void)")
-        return [Fact.line("Signature", declaration(entry.returns, entry.name + listed))]
+        return declaration(entry.returns, entry.name + listed)
+
+    def facts(self, entry: Function, details: Mapping[str, Any]) -> list[Fact]:
+        return [Fact.line("Signature", self.prototype(entry))]

@@ -34,6 +34,7 @@ class IndexKind(Kind[Index]):
         Spelling("", BARE),
     )
     signature_fields = ("c_type",)
+    details_from = ("intrinsic",)
 
     def canonical(self, typed: str) -> str:
         return typed.upper()

@@ -66,6 +66,7 @@ class IntrinsicKind(Kind[Intrinsic]):
         Spelling("", BARE),
     )
     signature_fields = ("srcs", "dest", "bit_sizes", "bit_size_src", "num_variables", "num_indices", "indices", "flags")
+    details_from = ("index",)
 
     def call(self, entry: Intrinsic) -> Signature | None:
         return Signature.of_builder(entry.builder)

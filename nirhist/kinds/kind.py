@@ -55,6 +55,8 @@ class Kind(Generic[AnEntry]):
     """Those that code using an entry has to agree with."""
     look_back = 1
     """How many of the commits before a removal are diffed for its users, besides those that name it."""
+    details_from: tuple[str, ...] = ()
+    """The kinds that `details` looks at."""
 
     def canonical(self, typed: str) -> str:
         """The name of the entry that a spelling stands for, once its prefix is gone."""
@@ -125,6 +127,18 @@ class Kind(Generic[AnEntry]):
     def summary(self, entry: AnEntry) -> str:
         """The signature on one line."""
         raise NotImplementedError
+
+    def prototype(self, entry: AnEntry) -> str:
+        """What someone who has to write it needs to see, on one line."""
+        return str(self.call(entry) or f"{entry.name} {self.summary(entry)}")
+
+    def holder(self, entry: AnEntry) -> Key | None:
+        """The entry that it is a member of."""
+        return None
+
+    def respelled(self, entry: AnEntry, renames: Mapping[Key, str]) -> AnEntry:
+        """As it would be if nothing happened but these renames of other entries, where that is worth no mention."""
+        return entry
 
     def traits(self, entry: AnEntry) -> list[str]:
         """Words to list beside the summary."""

@@ -33,5 +33,8 @@ class MacroKind(DeclaredKind[Macro]):
     def summary(self, entry: Macro) -> str:
         return "" if entry.parameters is None else parameter_list(entry.parameters, entry.variadic)
 
+    def prototype(self, entry: Macro) -> str:
+        return f"#define {entry.name}{self.summary(entry)}"
+
     def facts(self, entry: Macro, details: Mapping[str, Any]) -> list[Fact]:
-        return [Fact.line("Signature", f"#define {entry.name}{self.summary(entry)}")]
+        return [Fact.line("Signature", self.prototype(entry))]

@@ -38,6 +38,7 @@ class Type(NamedTuple):
 class TypeKind(DeclaredKind[Type]):
     name, plural, entry = "type", "types", Type
     signature_fields = ("type",)
+    details_from = ("field", "constant")
 
     def precedence(self, entry: Type) -> tuple[bool, ...]:
         return entry.type in AGGREGATES, not entry.is_forward, *super().precedence(entry)
@@ -47,6 +48,11 @@ class TypeKind(DeclaredKind[Type]):
 
     def summary(self, entry: Type) -> str:
         return entry.type
+
+    def prototype(self, entry: Type) -> str:
+        if entry.type in AGGREGATES:
+            return f"{entry.type} {entry.name}"
+        return f"typedef {declaration(entry.type, entry.name)}"
 
     def details(self, entry: Type, table: Table) -> dict[str, Any]:
         """`members` are its fields or values, by name. Their order is in the header's text alone."""
@@ -65,7 +71,7 @@ class TypeKind(DeclaredKind[Type]):
         if entry.is_forward:
             return [Fact.line("Type", f"{entry.type}, which no tracked header defines")]
         listed = None if entry.parameters is None else parameter_list(entry.parameters, entry.variadic)
-        return [Fact.line("Type", f"typedef {declaration(entry.type, entry.name)}"), Fact.line("Parameters", listed)]
+        return [Fact.line("Type", self.prototype(entry)), Fact.line("Parameters", listed)]
 
     def field_change(self, field: str, old: Type, new: Type) -> Iterator[str]:
         # A callback's type spells out its parameters again.

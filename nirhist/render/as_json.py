@@ -43,7 +43,7 @@ def _event(event: Event) -> dict[str, Any]:
         "type": event.type,
         "old": event.old,
         "new": event.new,
-        "fields": {field: {"old": old, "new": new} for field, (old, new) in event.fields.items()},
+        "fields": {field: {"old": plain(old), "new": plain(new)} for field, (old, new) in event.fields.items()},
     }
     if event.type == "add":
         result["entry"] = plain(event.after[0])
@@ -53,4 +53,6 @@ def _event(event: Event) -> dict[str, Any]:
         result["witness"] = plain(event.witness)
     if notes := change_notes(event):
         result["sources"] = notes
+    if "parameters" in event.fields:
+        result["parameters"] = list(KINDS[event.kind].field_change("parameters", *event.before, *event.after))
     return result

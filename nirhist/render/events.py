@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from nirhist.kinds import KINDS
 from nirhist.model import Commit, Event
 from nirhist.render.grouping import grouped_events
-from nirhist.render.style import counted, noted, paint, wrapped
-from nirhist.wording import PAST_TENSE, dated, summary
+from nirhist.render.style import counted, noted, paint, unbroken, wrapped
+from nirhist.wording import PAST_TENSE, dated, inferred, summary
 
 if TYPE_CHECKING:
     from nirhist.queries.diff import Diff
@@ -19,15 +20,16 @@ if TYPE_CHECKING:
 
 _COLOURS = {"add": "green", "remove": "red", "replace": "red", "change": "plain"}
 _DETAIL = " " * 12
+_MOST_IMPLIED = 12
+"""More names than fit on a line or two are only counted. JSON has them all."""
 
 
 def event_lines(events: Sequence[Event], width: int, why: bool, credit: bool = False) -> Iterator[str]:
-    for event, names, details, consequences in grouped_events(events):
+    for event, names, details, consequences, implied in grouped_events(events):
         title = f"{paint(event.kind, 'dim')} {paint(', '.join(names), 'bold')}"
         if event.type == "add":
-            title += f" {summary(event.after[0])}"
-        if event.confidence is not None and event.confidence < 1:
-            title += paint(f" (inferred, {event.confidence:.2f})", "dim")
+            title += f" {unbroken(summary(event.after[0]))}"
+        title += paint(inferred(event), "dim")
         if credit and event.commit and len(names) == 1:
             title += " " + paint(f"in {dated(event.commit)}", "dim")
         yield from wrapped(title, width, f"  {paint(f'{event.type:8}', _COLOURS.get(event.type, 'cyan'))}")
@@ -35,11 +37,31 @@ def event_lines(events: Sequence[Event], width: int, why: bool, credit: bool = F
             yield from wrapped(detail, width, _DETAIL)
         for reason in event.evidence if why else ():
             yield from wrapped(paint(reason, "dim"), width, _DETAIL + paint("why: ", "dim"))
+        for line in implied_lines(event, implied):
+            yield from wrapped(paint(line, "dim"), width, _DETAIL)
         if consequences:
-            yield f"{_DETAIL}changes {counted(sum(len(group.names) for group in consequences), 'intrinsic')}:"
+            yield f"{_DETAIL}changes {_by_kind(group.event.kind for group in consequences for _ in group.names)}:"
         for group in consequences:
             yield from wrapped("; ".join(group.details), width, _DETAIL + "  ")
             yield from wrapped(", ".join(group.names), width, _DETAIL + "    ")
+
+
+def _by_kind(kinds: Iterable[str]) -> str:
+    return ", ".join(counted(number, kind) for kind, number in Counter(kinds).items())
+
+
+def implied_lines(cause: Event, implied: Sequence[Event]) -> Iterator[str]:
+    """Its members, and then the signatures that only spell its new name."""
+    members: list[Event] = []
+    others: list[Event] = []
+    for event in implied:
+        is_member = KINDS[event.kind].holder((event.before or event.after)[0]) == cause.key
+        (members if is_member else others).append(event)
+    for lead, events in ("with its", members), ("respelled in", others):
+        names = [event.key[1].removeprefix(f"{cause.key[1]}.") for event in events]
+        listed = f": {', '.join(names)}" if len(names) <= _MOST_IMPLIED else ""
+        if events:
+            yield f"{lead} {_by_kind(event.kind for event in events)}{listed}"
 
 
 def commit_heading(commit: Commit, width: int) -> list[str]:

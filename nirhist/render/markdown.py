@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from nirhist.model import Commit, Event, Key
-from nirhist.render.events import tally
+from nirhist.render.events import implied_lines, tally
 from nirhist.render.grouping import grouped_events
-from nirhist.wording import PAST_TENSE, summary
+from nirhist.wording import PAST_TENSE, inferred, summary
 
 if TYPE_CHECKING:
     from nirhist.queries.diff import Diff
@@ -48,23 +48,34 @@ def release_notes(diff: Diff, start: str, end: str) -> Iterator[str]:
     yield from ("", f"{tally(diff.events) or 'No difference'}.")
     in_use = {(entry.kind, entry.name) for event in diff.events for entry in event.after if event.type != "change"}
     in_use -= {(event.kind, name) for event in diff.events for name in event.old if event.after and name in event.new}
+    groups = grouped_events(diff.events)
+    implied = {event for group in groups for event in group.implied}
+    events = [event for event in diff.events if event not in implied]
+    along = {(g.event.type, g.event.key): "; ".join(implied_lines(g.event, g.implied)) for g in groups}
+
+    def with_implied(text: str, event: Event) -> str:
+        more = along.get((event.type, event.key))
+        return f"{text}, {escaped(more)}" if more else text
+
     upgrades = [
         [
             e.kind,
             _former_names(e, in_use),
-            PAST_TENSE[e.type] + (f" (inferred, {e.confidence:.2f})" if (e.confidence or 1) < 1 else ""),
+            with_implied(PAST_TENSE[e.type] + inferred(e), e),
             names(e.new) or "nothing",
             _source(e.commit),
         ]
-        for e in diff.events
+        for e in events
         if e.type not in ("add", "change")
     ]
     added = [
-        [e.kind, names(e.new), escaped(summary(e.after[0])), _source(e.commit)] for e in diff.events if e.type == "add"
+        [e.kind, names(e.new), with_implied(escaped(summary(e.after[0])), e), _source(e.commit)]
+        for e in events
+        if e.type == "add"
     ]
     changed = [
         [group.event.kind, names(group.names if group.event.type == "change" else group.event.new), details]
-        for top in grouped_events(diff.events)
+        for top in groups
         for group in (top, *top.consequences)
         if (details := "<br>".join(map(escaped, group.details)))
     ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 from nirhist.kinds import KINDS
@@ -11,12 +12,18 @@ _CODES = {"plain": 0, "bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33,
 _MARKS = {style: chr(0xFDD0 + position) for position, style in enumerate(_CODES)}
 _CONTROLS = (*range(0x09), *range(0x0B, 0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
 _ESCAPED = {code: ascii(chr(code))[1:-1] for code in _CONTROLS}
-_UNMARKED: dict[int, str] = dict.fromkeys(map(ord, _MARKS.values()), "")
-_COLOURED = {ord(mark): f"\x1b[{_CODES[style]}m" for style, mark in _MARKS.items()}
+_GLUE = chr(0xFDEF)
+_UNMARKED = dict.fromkeys(map(ord, _MARKS.values()), "") | {ord(_GLUE): " "}
+_COLOURED = _UNMARKED | {ord(mark): f"\x1b[{_CODES[style]}m" for style, mark in _MARKS.items()}
 
 
 def paint(text: str, style: str) -> str:
     return f"{_MARKS[style]}{text}{_MARKS['plain']}" if text else ""
+
+
+def unbroken(code: str) -> str:
+    """So that a list of parameters wraps between them only."""
+    return re.sub(r"\([^\n]*\)", lambda listed: re.sub(r"(?<!,) ", _GLUE, listed[0]), code)
 
 
 def for_terminal(text: str, colour: bool = False) -> str:

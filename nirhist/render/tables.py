@@ -11,16 +11,22 @@ from typing import Any
 
 from nirhist.errors import InputError
 from nirhist.kinds import FIELDS, KINDS, Entry, Intrinsic
+from nirhist.kinds.declared import declaration
+from nirhist.kinds.signature import Parameter
 from nirhist.model import Table
 from nirhist.render.markdown import escaped, grid
-from nirhist.render.style import columns, counted, paint
+from nirhist.render.style import columns, counted, paint, unbroken
 from nirhist.wording import summary
 
 _NAME_COLUMN = 40
 
 
 def _cell(value: Any) -> str:
-    return " ".join(map(str, value)) if isinstance(value, tuple) else "" if value is None else str(value)
+    if not isinstance(value, tuple):
+        return "" if value is None else str(value)
+    if value and isinstance(value[0], Parameter):
+        return ", ".join(declaration(*parameter) for parameter in value)
+    return " ".join(map(str, value))
 
 
 def _traits(entry: Entry) -> list[str]:
@@ -33,7 +39,7 @@ def table_text(commit: str, table: Table, width: int) -> Iterator[str]:
             yield paint(counted(len(part), kind), "bold")
             size = min(max(map(len, part)), _NAME_COLUMN, width // 3)
             for name, entry in part.items():
-                described = f"{summary(entry)}  {paint(' '.join(_traits(entry)), 'dim')}"
+                described = f"{unbroken(summary(entry))}  {paint(' '.join(_traits(entry)), 'dim')}"
                 yield from columns([[name.ljust(size), described]], width, "  ")
             yield ""
     if table.intrinsics:
