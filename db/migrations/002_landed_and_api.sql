@@ -50,3 +50,13 @@ JOIN json_each((SELECT fields FROM entries WHERE id = old.entry)) AS was
 JOIN json_each((SELECT fields FROM entries WHERE id = new.entry)) AS now ON now.key = was.key
 WHERE events.type IN ('change', 'rename') AND was.value IS NOT now.value
 ORDER BY events.id DESC;
+
+-- The C API. It is empty until that has been mined.
+CREATE VIEW declarations AS
+SELECT kind, name,
+    json_extract(fields, '$.header') AS header,
+    coalesce(json_extract(fields, '$.returns'), json_extract(fields, '$.type'), json_extract(fields, '$.enum')) AS type,
+    json_extract(fields, '$.parameters') AS parameters,
+    json_extract(fields, '$.variadic') AS variadic,
+    json_extract(fields, '$.doc') AS doc
+FROM current_entries WHERE kind IN ('function', 'macro', 'type', 'field', 'constant');
