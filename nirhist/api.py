@@ -8,11 +8,12 @@ from functools import partial, wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from nirhist.errors import one_of
-from nirhist.kinds import FIELDS, KIND_CHOICES, TABLE_KINDS
+from nirhist.kinds import FIELDS, KIND_CHOICES, KINDS
 from nirhist.kinds.intrinsic import DIVERGENCE_CLASSES
 from nirhist.mining.crawler import Crawler
 from nirhist.model import EVENT_TYPES, Event, Progress
 from nirhist.queries.lifetimes import NameHistory
+from nirhist.queries.names import ALL, can_be_in_tables_alone, is_about_api, is_in_tables_alone
 from nirhist.queries.tables import Snapshot, TableFilter
 from nirhist.queries.workspace import Workspace
 
@@ -47,10 +48,6 @@ def _many(values: str | Collection[str]) -> list[str]:
 
 def _kind(kind: str | None) -> str | None:
     return kind and one_of(kind, KIND_CHOICES, "kind")
-
-
-def _needs_api(kind: str | None) -> bool:
-    return kind is not None and kind not in TABLE_KINDS
 
 
 def _with_witnesses(events: list[Event]) -> list[Event]:
@@ -140,7 +137,22 @@ class History:
     @_reads_one_state
     def names(self) -> list[str]:
         """Every name in the database. This never crawls."""
-        return sorted({name for _, name in self._workspace.store.known_names()})
+        return sorted({name for _, name in self._workspace.store.known_names(KINDS)})
+
+    def _kind_meant(self, kind: str | None, names: Sequence[str], *specs: str) -> str | None:
+        """With no kind, a name can mean any. But one that only the tables can have must not wait for the C API."""
+        if kind or not names or self._crawler.obstacle_to_api():
+            return _kind(kind)
+        if not all(map(can_be_in_tables_alone, names)):
+            return ALL
+        store = self._workspace.store
+        if not all(is_in_tables_alone(store, name) for name in names):
+            self._crawler.locate(*specs)
+        return None if all(is_in_tables_alone(store, name) for name in names) else ALL
+
+    def _about(self, name: str, at: str, kind: str | None) -> tuple[NameHistory, str, str | None]:
+        kind = self._kind_meant(kind, [name], at)
+        return self._crawler.seen_from(at, api=is_about_api(kind)), name, kind
 
     @_reads_one_state
     def table(
@@ -156,10 +168,10 @@ class History:
     ) -> Snapshot:
         """The entries at a revision that pass every filter given, by name."""
         divergence = divergence and one_of(divergence, DIVERGENCE_CLASSES, "divergence class")
-        wanted = TableFilter(_many(names), _kind(kind), _many(indices), _many(flags), divergence, vendor)
-        (point,) = self._crawler.locate(at, api=_needs_api(kind))
-        kinds = KIND_CHOICES[kind] if kind and _needs_api(kind) else TABLE_KINDS
-        return Snapshot(point.commit, wanted.apply(self._workspace.table(point, kinds)))
+        kind = self._kind_meant(kind, _many(names), at)
+        wanted = TableFilter(_many(names), kind, _many(indices), _many(flags), divergence, vendor)
+        (point,) = self._crawler.locate(at, api=is_about_api(kind))
+        return Snapshot(point.commit, wanted.apply(self._workspace.table(point, wanted.kinds_needed)))
 
     @_reads_one_state
     def show(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> list[Page]:
@@ -167,7 +179,7 @@ class History:
         from nirhist.eval.evaluation import evaluability
         from nirhist.queries.pages import show
 
-        pages = show(self._crawler.seen_from(at), name, _kind(kind))
+        pages = show(*self._about(name, at, kind))
         return [page if page.gone else page._replace(evaluation=evaluability(page.entry)) for page in pages]
 
     @_reads_one_state
@@ -187,11 +199,10 @@ class History:
 
         types = [one_of(type_, EVENT_TYPES, "event type") for type_ in _many(types)]
         fields = [one_of(field, FIELDS, "field") for field in _many(fields)]
-        wanted = LogFilter(_kind(kind), types, fields, limit)
         ends = split_range(range) if range else ()
-        points = self._crawler.locate(
-            *ends, *self._crawler.in_view(at or (ends[1] if ends else "HEAD")), api=_needs_api(kind)
-        )
+        specs = [*ends, *self._crawler.in_view(at or (ends[1] if ends else "HEAD"))]
+        wanted = LogFilter(self._kind_meant(kind, [name] if name else [], *specs), types, fields, limit)
+        points = self._crawler.locate(*specs, api=is_about_api(wanted.kind))
         return log(NameHistory(self._workspace, *points[len(ends) :]), name, points[: len(ends)], wanted)
 
     @_reads_one_state
@@ -199,14 +210,16 @@ class History:
         """The commit that last set each field."""
         from nirhist.queries.blame import blame
 
-        return blame(self._crawler.seen_from(at), name, _kind(kind))
+        return blame(*self._about(name, at, kind))
 
     @_reads_one_state
-    def diff(self, start: str, end: str = "HEAD", *, witnesses: bool = False) -> Diff:
+    def diff(self, start: str, end: str = "HEAD", *, kind: str | None = None, witnesses: bool = False) -> Diff:
         """The net events that turn the table at `start` into the one at `end`."""
         from nirhist.queries.diff import diff
 
-        found = diff(self._workspace, *self._crawler.locate(start, end))
+        kind = _kind(kind)
+        one, other = self._crawler.locate(start, end, api=is_about_api(kind))
+        found = diff(self._workspace, one, other, kind)
         return found._replace(events=_with_witnesses(found.events)) if witnesses else found
 
     def _snapshots(self, witnesses: bool) -> Snapshots:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from nirhist.kinds import KINDS, Entry, Index, Intrinsic, Opcode
+from nirhist.kinds import API_KINDS, KINDS, Declared, Entry, Index, Intrinsic, Opcode
 
 EVENT_TYPES = ("add", "remove", "change", "rename", "split", "merge", "replace")
 CONTINUATIONS = ("rename", "split", "merge")
@@ -70,6 +70,11 @@ class Table:
     @property
     def opcodes(self) -> Mapping[str, Opcode]:
         return self.parts["opcode"]
+
+    @property
+    def declarations(self) -> list[Declared]:
+        """The entries of the C API. A list, since one name can be of several kinds."""
+        return [entry for kind in API_KINDS for entry in self.parts[kind].values()]
 
     def of(self, kind: str) -> Mapping[str, Entry]:
         return self.parts[kind]

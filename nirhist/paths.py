@@ -16,6 +16,7 @@ INTRINSICS = _anywhere("nir_intrinsics.py", "nir_intrinsics.h")
 OPCODES = _anywhere("nir_opcodes.py", "nir_opcodes.h")
 DIVERGENCE = f"{FOLDERS[0]}/nir_divergence_analysis.c"
 BUILDERS = _anywhere("nir_builder_opcodes_h.py")
+BUILDER_HEADERS = _anywhere("nir_builder.h", "nir_builtin_builder.h")
 ALGEBRAIC = _anywhere("nir_opt_algebraic.py")
 RULE_COMPILER = _anywhere("nir_algebraic.py")
 VERSION = "VERSION"

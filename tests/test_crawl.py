@@ -73,7 +73,7 @@ def test_a_query_follows_a_rewritten_branch(repo):
     repo.git("reset", "--hard", "HEAD^")
     repo.append('intrinsic("doze")').commit()
     assert names(repo) == ["doze", "load_widget", "pause", "store_widget"]
-    assert "no intrinsic, index or opcode is called nap" in repo.error("log", "nap")
+    assert "no intrinsic, index, opcode or declaration is called nap" in repo.error("log", "nap")
 
 
 def test_a_deleted_branch_is_forgotten(repo):

@@ -41,7 +41,8 @@ def _complete_name(context: click.Context, _: click.Parameter, typed: str) -> li
     given = context.find_root().params
     try:
         with History(given.get("repo"), given.get("db")) as history:
-            return [name for name in history.names() if name.startswith(typed)]
+            spellings = {word for name in history.names() for word in (name, name.rpartition(".")[2])}
+        return sorted(word for word in spellings if word.startswith(typed))
     except NirhistError:
         return []
 
@@ -57,7 +58,9 @@ def format_option(*more: str) -> Callable[[Any], Any]:
 
 pass_session = click.make_pass_decorator(Session)
 at_option = click.option("--at", default="HEAD", metavar="REV", help="The revision. [default: HEAD]")
-kind_option = click.option("--kind", type=click.Choice(KIND_CHOICES), help="Only entries of this kind.")
+kind_option = click.option(
+    "--kind", type=click.Choice(KIND_CHOICES), metavar="KIND", help=f"One of: {', '.join(KIND_CHOICES)}."
+)
 fail_on_option = click.option(
     "--fail-on",
     type=click.Choice([*SEVERITIES, "never"]),

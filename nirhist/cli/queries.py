@@ -17,9 +17,10 @@ from nirhist.cli.options import (
     why_option,
     witness_option,
 )
-from nirhist.kinds import API_KINDS, KINDS, TABLE_KINDS
+from nirhist.kinds import KINDS, TABLE_KINDS
 from nirhist.kinds.intrinsic import DIVERGENCE_CLASSES
 from nirhist.model import EVENT_TYPES
+from nirhist.queries.names import is_about_api
 
 
 @click.command()
@@ -33,12 +34,13 @@ from nirhist.model import EVENT_TYPES
 @format_option("csv", "markdown", "c")
 @pass_session
 def table(session: Session, /, format_: str, **filters: Any) -> None:
-    """List the intrinsics, indices and opcodes at a revision.
+    """List the intrinsics, indices and opcodes at a revision, or with --kind, the C API.
 
     \b
     Examples:
       nirhist table --at 24.1 --vendor amd
       nirhist table 'load_*' --index ACCESS --format csv
+      nirhist table 'nir_foreach_*' --kind macro
     """
     commit, entries = session.history.table(**filters)
 
@@ -52,7 +54,8 @@ def table(session: Session, /, format_: str, **filters: Any) -> None:
         return (tables.table_c if format_ == "c" else tables.table_markdown)(commit, entries)
 
     listed = {KINDS[kind].plural: list(entries.of(kind).values()) for kind in TABLE_KINDS}
-    listed["declarations"] = [entry for kind in API_KINDS for entry in entries.of(kind).values()]
+    if entries.declarations or is_about_api(filters["kind"]):
+        listed["declarations"] = list(entries.declarations)
     session.answer(format_, {"commit": commit, **listed}, text)
 
 
@@ -69,6 +72,7 @@ def show(session: Session, name: str, at: str, kind: str | None, format_: str) -
     Examples:
       nirhist show load_ubo
       nirhist show nir_op_iadd_sat --at 22.0
+      nirhist show nir_ssa_dest_init
     """
     from nirhist.render.pages import show_text
 
@@ -94,6 +98,7 @@ def log(session: Session, /, format_: str, why: bool, **filters: Any) -> None:
     Examples:
       nirhist log TYPE --why
       nirhist log load_ubo --field indices
+      nirhist log lower_ffma
       nirhist log --range 24.0..24.1 --type rename
     """
     from nirhist.render.events import log_text
@@ -124,23 +129,26 @@ def blame(session: Session, name: str, at: str, kind: str | None, format_: str) 
 @click.command()
 @click.argument("start", metavar="A")
 @click.argument("end", metavar="[B]", required=False)
+@kind_option
 @why_option
 @witness_option
 @format_option("markdown")
 @pass_session
-def diff(session: Session, start: str, end: str | None, why: bool, witnesses: bool, format_: str) -> None:
+def diff(
+    session: Session, start: str, end: str | None, kind: str | None, why: bool, witnesses: bool, format_: str
+) -> None:
     """Give the net events between any two revisions. B is HEAD unless given.
 
     \b
     Examples:
       nirhist diff 24.0 24.1 --format markdown
-      nirhist diff main my-fork
+      nirhist diff main my-fork --kind all
     """
     from nirhist.queries.log import split_range
     from nirhist.render.events import diff_text
     from nirhist.render.markdown import release_notes
 
     ends = split_range(start) if ".." in start and not end else (start, end or "HEAD")
-    found = session.history.diff(*ends, witnesses=witnesses)
+    found = session.history.diff(*ends, kind=kind, witnesses=witnesses)
     markdown = format_ == "markdown"
     session.answer(format_, found, lambda w: release_notes(found, *ends) if markdown else diff_text(found, w, why))

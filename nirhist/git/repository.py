@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from io import BytesIO
 from typing import IO, Any
 
 from nirhist.errors import FetchError, GitError, InputError, NoRepositoryError
@@ -216,6 +217,11 @@ class Repository:
         listing = as_text(self.run("ls-tree", "-r", "-z", "--full-tree", tree, "--", *paths))
         rows = (row.split(None, 3) for row in listing.split("\0") if row)
         return {path: blob for _, type_, blob, path in rows if type_ == "blob"}
+
+    def contents(self, commit: str, paths: Sequence[str]) -> dict[str, bytes]:
+        """Those of a few files that a commit has. A query cannot wait for `find_object` to import GitPython."""
+        batch = BytesIO(self.run("cat-file", "--batch", stdin=as_lines(f"{commit}:{path}" for path in paths)))
+        return {path: found[1] for path in paths if (found := next_object(batch))}
 
     def find_object(self, name: str) -> Object | None:
         if self._reader is None:

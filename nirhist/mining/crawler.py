@@ -61,20 +61,24 @@ class Crawler:
             self._mine(missing, api)
         raise DatabaseError(f"{workspace.store.database.path} keeps changing. Try again, or name another with --db.")
 
-    def _lacks_api(self) -> bool:
+    def obstacle_to_api(self) -> str | None:
+        """Why the C API is not stored, and cannot be mined either."""
         workspace = self._workspace
         if workspace.has_api:
-            return False
+            return None
         if workspace.database_only:
-            raise NotFoundError(
-                f"{workspace.db_path} has no history of the C API. Run `nirhist crawl` with the repository at hand."
-            )
+            return f"{workspace.db_path} has no history of the C API. Run `nirhist crawl` with the repository at hand."
         if holds_more_than(workspace.repository, workspace.store):
-            raise NotFoundError(
+            return (
                 f"{workspace.store.database.path} lacks the C API, and this shallow clone cannot mine its history "
                 "again. Run `git fetch --unshallow`, or name another database with --db."
             )
-        return True
+        return None
+
+    def _lacks_api(self) -> bool:
+        if obstacle := self.obstacle_to_api():
+            raise NotFoundError(obstacle)
+        return not self._workspace.has_api
 
     def _mine(self, specs: Sequence[str], api: bool) -> int:
         from nirhist.mining.crawl import crawl

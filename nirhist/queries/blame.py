@@ -26,7 +26,7 @@ class Blame(NamedTuple):
 
 def blame(history: NameHistory, name: str, kind: str | None) -> list[Blame]:
     answers = []
-    for lifetime, entry, _ in last_forms(history, history.workspace.table(history.point), name, kind):
+    for lifetime, entry, _ in last_forms(history, name, kind):
         values = entry._asdict()
         set_by: dict[str, Commit | None] = {}
         for before, after, commit in _steps_back(history, lifetime):

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from fnmatch import fnmatchcase
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from nirhist import paths
-from nirhist.errors import NotFoundError, did_you_mean
+from nirhist.errors import NotFoundError
 from nirhist.kinds import KINDS, Entry
-from nirhist.kinds.spellings import keys_spelled
-from nirhist.model import CONTINUATIONS, Commit, Event, Key, signature
-from nirhist.queries.typed_names import as_name, as_number
+from nirhist.model import CONTINUATIONS, Commit, Event, Key, Table, signature
+from nirhist.queries.names import known_keys, patterns_for, unknown_name
+from nirhist.queries.typed_names import as_number
 from nirhist.queries.workspace import Point, Workspace
 from nirhist.store.reading import Recorded
 from nirhist.wording import dated
@@ -71,27 +70,17 @@ class NameHistory:
         """The names that a user means."""
         if numbered := as_number(typed, kind):
             return [self._numbered(*numbered)]
-        typed = as_name(typed)
-        spelled = [key for key in keys_spelled(typed) if kind in (None, key[0])]
-        if set(typed) & set("*?["):
-            known = self._store.known_names()
-            found = [k for k in known if any(k[0] == of and fnmatchcase(k[1], glob) for of, glob in spelled)]
-        else:
-            found = list(self._store.known_names({name for _, name in spelled}).intersection(spelled))
+        found = known_keys(self._store, patterns_for(typed, kind))
         if not found:
-            names = {name for of, name in self._store.known_names() if kind in (None, of)}
-            bare = spelled[0][1] if spelled else typed
-            other = next((f" It is an {of}." for of, _ in self._store.known_names([bare, bare.upper()])), "")
-            hint = (other or did_you_mean(bare, names) or " See `nirhist table`.") + self.workspace.depth_hint()
-            raise NotFoundError(f"no {kind or 'intrinsic, index or opcode'} is called {typed}.{hint}")
-        return sorted(found, key=lambda key: (list(KINDS).index(key[0]), key[1]))
+            raise NotFoundError(unknown_name(self._store, typed, kind) + self.workspace.depth_hint())
+        return found
 
     def _numbered(self, kind: str, number: int) -> Key:
         """The generated enumerations are sorted by name."""
         where = f"at {self.point.commit[:11]}"
         if (paths.first_present(KINDS[kind].files, self.point.revision.files) or "").endswith(".h"):
             raise NotFoundError(f"the numbers of {kind}s {where} are unknown, as a header defines them. Give a name.")
-        names = sorted(self.workspace.table(self.point).of(kind))
+        names = sorted(self.workspace.table(self.point, [kind]).of(kind))
         if number >= len(names):
             raise NotFoundError(
                 f"no {kind} has the number {number} {where}: the last is {len(names) - 1}. "
@@ -160,20 +149,24 @@ class NameHistory:
             if recorded.event.type in CONTINUATIONS and not _named(lifetime.key, entries):
                 yield from (self.around((entry.kind, entry.name), recorded) for entry in entries)
 
-    def successors(self, death: Recorded) -> list[Key]:
-        """What to use at the commit, in place of an entry that is gone by then."""
-        living: dict[Key, None] = {}
-        todo, seen = [death], {death}
+    def successors(self, death: Recorded) -> tuple[list[Key], list[Event]]:
+        """What to use at the commit, in place of an entry that is gone by then. And the later steps, oldest first."""
+        living: set[Key] = set()
+        todo, seen = [death], {death: None}
         while todo:
             recorded = todo.pop()
             for key in recorded.event.successors:
                 later = self.around(key, recorded).death(self.past)
                 if later is None:
-                    living[key] = None
+                    living.add(key)
                 elif later not in seen:
-                    seen.add(later)
+                    seen[later] = None
                     todo.append(later)
-        return sorted(living)
+        return sorted(living), [step.event for step in sorted(seen, key=lambda step: step.revision) if step != death]
+
+    def entries(self, keys: Collection[Key]) -> Table:
+        """The part of the commit's table that has these."""
+        return self.workspace.table(self.point, {kind for kind, _ in keys}, {name for _, name in keys})
 
 
 def stored_past(workspace: Workspace, commit: str) -> NameHistory | None:

@@ -6,12 +6,16 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from nirhist.errors import InputError
-from nirhist.kinds import KIND_CHOICES, TABLE_KINDS
+from nirhist.kinds import KINDS
 from nirhist.lineage.consequences import cause_of, causes_among
+from nirhist.lineage.implied import without_implied
 from nirhist.model import Event
 from nirhist.queries.lifetimes import NameHistory, Namesake
+from nirhist.queries.names import kinds_of
 from nirhist.queries.workspace import Point, Workspace
 from nirhist.store.reading import Recorded
+
+_REFERRED_TO = ("index", "type")
 
 
 class Log(NamedTuple):
@@ -44,7 +48,7 @@ def log(history: NameHistory, name: str | None, ends: Sequence[Point], wanted: L
         scope = end - start
     namesakes: list[Namesake] = []
     if name is None:
-        recorded = workspace.store.events_in(scope, KIND_CHOICES.get(wanted.kind or "", TABLE_KINDS))
+        recorded = workspace.store.events_in(scope, kinds_of(wanted.kind))
     else:
         chosen = [history.current(key) for key in history.find(name, wanted.kind)]
         if not any(lifetime.events for lifetime in chosen) and not workspace.store.boundaries():
@@ -64,10 +68,10 @@ def log(history: NameHistory, name: str | None, ends: Sequence[Point], wanted: L
 
 def consequences(workspace: Workspace, recorded: Iterable[Recorded]) -> list[Recorded]:
     """The changes of other entries that follow from these events, as an intrinsic's does from an index's rename."""
-    return [
-        candidate
-        for revision, event in recorded
-        if (causes := causes_among([event]))
-        for candidate in workspace.store.events_in([revision])
-        if cause_of(candidate.event, causes)
-    ]
+    found = []
+    for revision, event in recorded:
+        if event.kind in _REFERRED_TO and (causes := causes_among([event])):
+            beside = workspace.store.events_in([revision], kinds_of(KINDS[event.kind].group))
+            implied = set(without_implied([other.event for other in beside])[1].get((event.type, event.key), ()))
+            found += [other for other in beside if other.event in implied or cause_of(other.event, causes)]
+    return found

@@ -16,7 +16,7 @@ from nirhist.kinds import KINDS
 from nirhist.lineage.differ import difference, removes_a_name
 from nirhist.lineage.order import in_order
 from nirhist.model import Event, Key, Place, Table, as_source
-from nirhist.queries.pages import line_of
+from nirhist.queries.sources import line_of
 from nirhist.queries.workspace import Workspace
 from nirhist.store.tables import table_at
 from nirhist.store.validity import is_from_another_miner

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from nirhist.errors import one_of
-from nirhist.kinds import KIND_CHOICES, Entry, Intrinsic
-from nirhist.kinds.spellings import keys_spelled
-from nirhist.model import Table
-from nirhist.queries.typed_names import as_name
+from nirhist.kinds import Entry, Intrinsic
+from nirhist.model import Table, key_of
+from nirhist.queries.names import kinds_of, matches, patterns_for
 
 
 class Snapshot(NamedTuple):
@@ -29,24 +27,30 @@ class TableFilter(NamedTuple):
     divergence: str | None = None
     vendor: str | None = None
 
+    @property
+    def kinds_needed(self) -> set[str]:
+        asks_about_intrinsics = self.indices or self.flags
+        return {*kinds_of(self.kind), *(("intrinsic", "index") if asks_about_intrinsics else ())}
+
     def apply(self, table: Table) -> Table:
         flags_in_use = {flag for intrinsic in table.intrinsics.values() for flag in intrinsic.flags}
         indices = {_one_of(name, table.indices, "index") for name in self.indices}
         flags = {_one_of(name, flags_in_use, "flag") for name in self.flags}
-        globs = [key for name in self.names for key in keys_spelled(as_name(name))]
+        globs = [key for name in self.names for key in patterns_for(name, self.kind)]
         suffix = f"_{self.vendor.lower().lstrip('_')}" if self.vendor else ""
 
         def passes(entry: Entry) -> bool:
-            if entry.kind not in KIND_CHOICES[self.kind or "all"] or not entry.name.lower().endswith(suffix):
+            if not entry.name.lower().endswith(suffix):
                 return False
-            if globs and not any(kind == entry.kind and fnmatchcase(entry.name, glob) for kind, glob in globs):
+            if self.names and not matches(key_of(entry), globs):
                 return False
             if isinstance(entry, Intrinsic):
                 has_all = indices.issubset(entry.indices) and flags.issubset(entry.flags)
                 return has_all and self.divergence in (None, entry.divergence)
             return not (indices or flags or self.divergence)
 
-        return Table.build(sorted(filter(passes, table.entries()), key=lambda entry: entry.name))
+        entries = (entry for kind in kinds_of(self.kind) for entry in table.of(kind).values())
+        return Table.build(sorted(filter(passes, entries), key=lambda entry: entry.name))
 
 
 def _one_of(typed: str, choices: Iterable[str], what: str) -> str:

@@ -5,16 +5,22 @@ from __future__ import annotations
 import re
 
 from nirhist.errors import InputError
+from nirhist.kinds import KINDS
 
 _QUOTES = "'\"`\u2018\u2019\u201c\u201d\u00ab\u00bb"
-_BEFORE = re.compile(rf"^(?:case\s+|[\s{_QUOTES}(&~!@])+")
+_BEFORE = re.compile(rf"^(?:(?:case|const|struct|union|enum)\s+|[\s{_QUOTES}(&~!@])+")
 # A bracket that is closed belongs to a glob.
 _AFTER = re.compile(rf"(?:[\s{_QUOTES}(),;@]|\[(?!.*\])|[:.](?![\w*?[])).*", re.DOTALL)
 _NUMBER = re.compile(r"(?:([^(]*)[\s:#=])?(0x[0-9a-f]{1,8}|\d{1,9})", re.ASCII)
 
 
 def as_name(typed: str) -> str:
-    return _AFTER.sub("", _BEFORE.sub("", typed)) or typed
+    name = _AFTER.sub("", _BEFORE.sub("", typed).replace("::", ".")) or typed
+    return name.rpartition("->")[2] or name  # what comes before the arrow is a variable
+
+
+def is_number(typed: str) -> bool:
+    return bool(_NUMBER.fullmatch(typed.strip().lower()))
 
 
 def as_number(typed: str, kind: str | None) -> tuple[str, int] | None:
@@ -23,6 +29,7 @@ def as_number(typed: str, kind: str | None) -> tuple[str, int] | None:
     if not found:
         return None
     words, digits = found[1] or "", found[2]
+    kind = kind if kind in KINDS else None
     if "intrinsic" in words:
         kind = kind or "intrinsic"
     elif re.search(r"(?:\b|_)op(?:code)?\b", words):

@@ -32,7 +32,7 @@ class UseHistory(NamedTuple):
 def uses(history: NameHistory, name: str, kind: str | None) -> Uses:
     workspace = history.workspace
     table = workspace.table(history.point)
-    forms = last_forms(history, table, name, kind)
+    forms = last_forms(history, name, kind)
     entries = [entry for _, entry, _ in forms]
     notes = [f"{entry.name} was {fate_and_commit(death.event)}." for _, entry, death in forms if death]
     # What still names an entry that is gone is worth seeing too.

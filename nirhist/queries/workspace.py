@@ -165,9 +165,9 @@ class Workspace:
             return self.store.revision_of(node)
         return revision
 
-    def table(self, point: Point, kinds: Collection[str] = TABLE_KINDS) -> Table:
+    def table(self, point: Point, kinds: Collection[str] = TABLE_KINDS, names: Collection[str] | None = None) -> Table:
         point.require_readable(lambda problem: any(map(problem.spoils, kinds)))
-        return table_at(self.store, point.revision.id, kinds)
+        return table_at(self.store, point.revision.id, kinds, names)
 
     def gaps(self, revisions: set[int]) -> list[str]:
         """What the events of these revisions cannot tell."""

@@ -3,27 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from nirhist import wording
-from nirhist.kinds import KINDS
+from nirhist.kinds import KINDS, Function, Macro
+from nirhist.kinds.declared import parameter_list
 from nirhist.kinds.kind import Fact
 from nirhist.kinds.values import shown
 from nirhist.model import Event
 from nirhist.render.events import namesake_note
-from nirhist.render.style import columns, noted, paint, wrapped
+from nirhist.render.style import columns, noted, paint, unbroken, wrapped
 
 if TYPE_CHECKING:
     from nirhist.queries.blame import Blame
     from nirhist.queries.pages import Page
 
 _LABEL_WIDTH = 14
+_WITH_PARAMETERS = ("Signature", "Parameters", "Helper", "Use instead")
 
 
 def facts(page: Page) -> list[Fact]:
     own = KINDS[page.entry.kind].facts(page.entry, page._asdict())
-    found = [*own, Fact.line("Eval", page.evaluation), Fact.line("Defined", page.place and str(page.place))]
+    found = [
+        *own,
+        Fact("Defaults", [[f".{index}", f"= {value}"] for index, value in (page.defaults or {}).items()]),
+        Fact.line("Helper", page.helper and f"{wording.prototype(page.helper)}\n{_about_helper(page, page.helper)}"),
+        Fact.line("Eval", page.evaluation),
+        Fact.line("Defined", page.place and str(page.place)),
+    ]
     return [fact for fact in found if fact.rows]
+
+
+def _about_helper(page: Page, helper: Function | Macro) -> str:
+    return f"is {'still there, ' if page.gone else ''}written by hand in {helper.header}"
 
 
 def _happened(event: Event | None, what: str = "") -> str | None:
@@ -42,14 +54,20 @@ def _history(page: Page) -> list[Fact]:
 def _fate(page: Page) -> list[Fact]:
     if page.gone is None:
         return []
-    became = f"{wording.fate(page.gone)} in "
-    inferred = f" (inferred, {page.gone.confidence:.2f})" if (page.gone.confidence or 1) < 1 else ""
-    advice = paint(", ".join(page.use_instead), "bold") + inferred if page.use_instead else "nothing is known"
-    return [Fact.line("Gone", _happened(page.gone, became)), Fact.line("Use instead", advice)]
+    gone = Fact.line("Gone", _happened(page.gone, f"{wording.fate(page.gone)} in "))
+    steps = [[_happened(step, f"{', '.join(step.old)} was {wording.fate(step)} in ") or ""] for step in page.steps]
+    if not page.use_instead:
+        return [gone, Fact("Then", steps), Fact.line("Use instead", "nothing is known")]
+    # Steps of one commit stand side by side, and do not weaken each other.
+    doubt = wording.inferred(*{step.commit: step for step in (*page.steps, page.gone)}.values())
+    advice = [paint(", ".join(page.use_instead), "bold") + doubt, *map(wording.prototype, page.successors)]
+    return [gone, Fact("Then", steps), Fact("Use instead", [[line] for line in advice])]
 
 
 def _fact_lines(found: list[Fact], width: int) -> Iterator[str]:
     for label, rows in found:
+        if label in _WITH_PARAMETERS:
+            rows = [[unbroken(cell) for cell in row] for row in rows]
         for number, line in enumerate(columns(rows, width - _LABEL_WIDTH)):
             yield (paint(f"  {'' if number else label}".ljust(_LABEL_WIDTH), "cyan") + line).rstrip()
 
@@ -71,6 +89,10 @@ def show_text(pages: Sequence[Page], width: int) -> Iterator[str]:
             yield from ("", *noted(map(namesake_note, page.namesakes), width))
 
 
+def _value(field: str, value: Any) -> str:
+    return parameter_list(value) if field == "parameters" and value is not None else shown(value)
+
+
 def blame_text(blames: Sequence[Blame], width: int) -> Iterator[str]:
     for number, blame in enumerate(blames):
         if number:
@@ -81,5 +103,7 @@ def blame_text(blames: Sequence[Blame], width: int) -> Iterator[str]:
                 yield from wrapped(commit.subject, width, f"  {paint(wording.dated(commit), 'yellow')} ")
             else:
                 yield "  unknown: before this clone's history begins"
-            rows = [[paint(f.field.ljust(15), "cyan"), shown(f.value)] for f in blame.fields if f.commit == commit]
+            rows = [
+                [paint(f.field.ljust(15), "cyan"), _value(f.field, f.value)] for f in blame.fields if f.commit == commit
+            ]
             yield from columns(rows, width, "    ")

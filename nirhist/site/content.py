@@ -10,7 +10,8 @@ from typing import NamedTuple
 from nirhist.model import Commit, Event, Key, release_order
 from nirhist.queries.lifetimes import Lifetime, NameHistory
 from nirhist.queries.log import consequences
-from nirhist.queries.pages import Locator, Page, page
+from nirhist.queries.pages import Page, page
+from nirhist.queries.sources import Sources
 from nirhist.site.family import Axis, Family, family
 from nirhist.site.growth import Growth, by_vendor, growth
 from nirhist.store.reading import Recorded
@@ -47,7 +48,7 @@ class Content:
     def __init__(self, history: NameHistory) -> None:
         workspace = history.workspace
         self._workspace, self._history = workspace, history
-        self._locator = Locator(workspace, self._history.point)
+        self._sources = Sources(workspace, self._history.point)
         self.commit, self.table = self._history.point.commit, workspace.table(self._history.point)
         self.notes = workspace.gaps(self._history.past)
         revisions = workspace.store.revisions(self._history.past)
@@ -80,7 +81,7 @@ class Content:
         if not entry:
             return None
         timeline = _timeline([*lifetime.events, *consequences(self._workspace, lifetime.events)])
-        return Biography(page(history, self.table, lifetime, entry, death, self._locator), timeline)
+        return Biography(page(history, self.table, lifetime, entry, death, self._sources), timeline)
 
     def releases(self) -> list[Release]:
         """Oldest first."""

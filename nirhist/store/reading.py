@@ -12,6 +12,8 @@ from nirhist.model import Commit, Event, Key, Table, Unreadable
 from nirhist.store.database import Database
 
 _LISTED = "IN (SELECT value FROM json_each(?))"
+_LONGEST_GLOB = 1000
+"""No name is as long, and SQLite refuses a pattern of 50,000 bytes."""
 _COMMIT = "commit_id, subject, author, date, merge_request, release, landed"
 _REVISIONS = f"SELECT id, {_COMMIT}, version, files, unreadable, boundary FROM revisions WHERE"
 
@@ -124,12 +126,16 @@ class Store:
     def count_events(self) -> int:
         return sum(row[0] for row in self._query("SELECT count(*) FROM events"))
 
-    def known_names(self, names: Collection[str] | None = None, kinds: Iterable[str] = TABLE_KINDS) -> set[Key]:
-        """Every kind and name that was ever in a table, or those among `names`."""
-        sql = f"SELECT DISTINCT kind, name FROM entries WHERE kind {_LISTED}"
-        if names is None:
-            return set(self._query(sql, [json.dumps([*kinds])]))
-        return set(self._query(f"{sql} AND name {_LISTED}", [json.dumps([*kinds]), json.dumps([*names])]))
+    def known_names(self, kinds: Iterable[str] = TABLE_KINDS) -> set[Key]:
+        """Every kind and name that was ever in a table."""
+        return set(self._query(f"SELECT DISTINCT kind, name FROM entries WHERE kind {_LISTED}", [json.dumps([*kinds])]))
+
+    def names_like(self, globs: Collection[str]) -> set[Key]:
+        """At least the kinds and names that match."""
+        if any("[" in glob for glob in globs):  # SQLite's brackets are not Python's
+            return self.known_names(KINDS)
+        sql = "SELECT DISTINCT kind, name FROM entries WHERE name GLOB ?"
+        return {key for glob in globs for key in self._query(sql, [glob[:_LONGEST_GLOB]])}
 
     def statements(self, key: Key) -> list[str]:
         sql = "SELECT text FROM definitions JOIN statements ON id = statement WHERE kind = ? AND name = ?"
@@ -138,7 +144,9 @@ class Store:
     def has_checkpoint(self, revision: int) -> bool:
         return bool(self._query("SELECT 1 FROM checkpoints WHERE revision = ?", [revision]))
 
-    def checkpoint_before(self, revision: int, kinds: Collection[str]) -> tuple[Table, list[int]]:
+    def checkpoint_before(
+        self, revision: int, kinds: Collection[str], names: Collection[str] | None = None
+    ) -> tuple[Table, list[int]]:
         """The nearest checkpoint along first parents, and the revisions from there to `revision`."""
         chain = self._query(
             """
@@ -154,7 +162,11 @@ class Store:
         if chain[0][1] is None:
             raise self.database.damaged("a checkpoint is missing")
         members = self._json(chain[0][1])
-        if others := [kind for kind in KINDS if kind not in kinds]:
+        if names is not None:
+            sql = f"SELECT id FROM entries WHERE name {_LISTED} AND kind {_LISTED}"
+            named = {row[0] for row in self._query(sql, [json.dumps([*names]), json.dumps([*kinds])])}
+            members = [id_ for id_ in members if id_ in named]
+        elif others := [kind for kind in KINDS if kind not in kinds]:
             kind = "ifnull((SELECT kind FROM entries WHERE entries.id = value), 'missing')"
             sql = f"SELECT value FROM json_each(?) WHERE {kind} NOT {_LISTED}"
             members = [row[0] for row in self._query(sql, [chain[0][1], json.dumps(others)])]
@@ -175,11 +187,20 @@ class Store:
             raise self.database.damaged(error) from None
 
     def events_in(
-        self, revisions: Iterable[int], kinds: Iterable[str] = TABLE_KINDS, *, changes: bool = True
+        self,
+        revisions: Iterable[int],
+        kinds: Iterable[str] = TABLE_KINDS,
+        names: Iterable[str] | None = None,
+        *,
+        changes: bool = True,
     ) -> list[Recorded]:
         """Oldest first, like every list of events here."""
         condition = f"revision {_LISTED} AND kind {_LISTED}" + ("" if changes else " AND type != 'change'")
-        return self._events(condition, json.dumps([*revisions]), json.dumps([*kinds]))
+        listed = [[*revisions], [*kinds]]
+        if names is not None:
+            condition += f" AND id IN (SELECT event FROM event_names WHERE name {_LISTED})"
+            listed.append([*names])
+        return self._events(condition, *map(json.dumps, listed))
 
     def events_naming(self, key: Key) -> list[Recorded]:
         return self._events("id IN (SELECT event FROM event_names WHERE kind = ? AND name = ?)", *key)

@@ -16,6 +16,9 @@ def by_revision(recorded: Iterable[Recorded]) -> Iterator[list[Event]]:
         yield [item.event for item in group]
 
 
-def table_at(store: Store, revision: int, kinds: Collection[str] = TABLE_KINDS) -> Table:
-    table, later = store.checkpoint_before(revision, kinds)
-    return replay_all(table, by_revision(store.events_in(later, kinds)))
+def table_at(
+    store: Store, revision: int, kinds: Collection[str] = TABLE_KINDS, names: Collection[str] | None = None
+) -> Table:
+    """With `names`, only the entries that have one of them can be relied on."""
+    table, later = store.checkpoint_before(revision, kinds, names)
+    return replay_all(table, by_revision(store.events_in(later, kinds, names)))
