@@ -14,7 +14,6 @@ from nirhist.patches.collapsed.recovery import recovered
 from nirhist.patches.partial import partial_events
 from nirhist.patches.reading import read_patches
 from nirhist.proof.prover import Prover
-from nirhist.scan.pasting import is_stem
 from nirhist.scan.source import SourceFile
 from nirhist.scan.tally import Tally
 
@@ -128,7 +127,7 @@ def scan(text):
         Tally().sightings(path, file.text.encode("latin-1"))
         for mention in file.mentions:
             assert file.text[mention.start :].startswith(mention.spelled)
-            file.call(mention), file.function(mention.start), is_stem(file.code, mention)
+            file.call(mention), file.function(mention.start), file.pasting.is_stem(mention)
             Prover(None).about_argument(file, mention)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from nirhist.c.macros import Macro, expand, parse_define
 from nirhist.c.outline import Function, Outline, Span
-from nirhist.c.parsing import parse_body, parse_declaration, text_of, walk
+from nirhist.c.parsing import parse_body, parse_declaration, text_of
 from nirhist.errors import UnreadableError
 
 if TYPE_CHECKING:
@@ -28,7 +29,8 @@ _NAMING = {
     "enum_specifier",
     "class_specifier",
 }
-_SCOPES = {"compound_statement", "for_statement", "for_range_loop", "parameter_list", "field_declaration_list"}
+_BLOCKS = {"compound_statement", "for_statement", "for_range_loop", "parameter_list"}
+_SURELY_A_TYPE = re.compile(r"nir_\w+|\w+_t")
 _NAMES = {"identifier", "field_identifier", "type_identifier", "primitive_type"}
 _INVOKED = re.compile(r"(\w+)\s*\(")
 _DEFINED = re.compile(r"#\s*define\s+(\w+)")
@@ -51,6 +53,7 @@ class Declarations:
         self.outline = Outline(code)
         self._code, self._cpp = code, cpp
         self._parsed: dict[int, list[Declaration]] = {}
+        self._by_name: dict[Declaration, dict[str, list[Declaration]]] = {}
 
     def around(self, position: int) -> list[Declaration]:
         """What the directive, function body or file-scope declaration at a position declares."""
@@ -67,10 +70,26 @@ class Declarations:
             self._parsed[unit.start] = list(self._in_unit(unit))
         return self._parsed[unit.start] if unit else []
 
-    def made_by_macros(self) -> Iterator[Declaration]:
-        for unit in self.outline.units:
-            if self._invokes_own_macro(unit):
-                yield from self.around(unit.start)
+    def named(self, name: str, position: int) -> list[Declaration]:
+        """Those of `around` with one name."""
+        declared = self.around(position)
+        if not declared:
+            return []
+        if declared[0] not in self._by_name:
+            by_name = self._by_name[declared[0]] = {}
+            for declaration in sorted(declared, key=_seen_from):
+                by_name.setdefault(declaration.name, []).append(declaration)
+        return self._by_name[declared[0]].get(name, [])
+
+    def local(self, name: str, position: int) -> Declaration | None:
+        """The variable or parameter that a name means at a position in a function."""
+        function = self.outline.function_at(position)
+        for part in (function.body + 1, function.start) if function else ():
+            namesakes = self.named(name, part)
+            for index in reversed(range(bisect_right(namesakes, position, key=_seen_from))):
+                if (scope := namesakes[index].scope) and scope.holds(position):
+                    return namesakes[index]
+        return None
 
     @cached_property
     def macros(self) -> Mapping[str, Macro]:
@@ -106,21 +125,41 @@ class Declarations:
         return _declared(parse_body(text, self._cpp), text, function.body)
 
 
+def _seen_from(declaration: Declaration) -> int:
+    return declaration.scope.start if declaration.scope else 0
+
+
 def _declared(root: Node, text: str, offset: int) -> Iterator[Declaration]:
-    for node in walk(root):
+    def seen_in(scope: Node | None) -> Span | None:
+        return scope and Span(offset + node.start_byte, offset + scope.end_byte)
+
+    for node, block, block_or_struct in _with_scopes(root):
         if node.type in _NAMING:
             name = node.child_by_field_name("name")
             is_reference = node.type.endswith("_specifier") and not node.child_by_field_name("body")
             if name and not is_reference:
-                yield Declaration(text_of(name), offset + name.start_byte, _scope(node, offset, members=False))
-        elif node.type in _DECLARING and not _is_misread(node):
+                yield Declaration(text_of(name), offset + name.start_byte, seen_in(block))
+        elif node.type in _DECLARING and not _is_misread(node, block):
             for declarator in node.children_by_field_name("declarator"):
                 name, is_function = declared_name(declarator)
-                if name and not (is_function and _may_be_a_product(node)):
+                if name and not (is_function and block and _may_be_a_product(node)):
                     has_no_body = is_function and node.type == "declaration"
                     prototype = text[node.start_byte : node.end_byte] if has_no_body else None
-                    scope = _scope(node, offset, members=not is_function)
+                    scope = seen_in(block if is_function else block_or_struct)
                     yield Declaration(text_of(name), offset + name.start_byte, scope, prototype)
+
+
+def _with_scopes(root: Node) -> Iterator[tuple[Node, Node | None, Node | None]]:
+    """Each node, with the block and the block or struct that it is in. Asking for a parent would walk from the root."""
+    todo: list[tuple[Node, Node | None, Node | None]] = [(root, None, None)]
+    while todo:
+        node, block, block_or_struct = todo.pop()
+        if node.type in _BLOCKS:
+            block = block_or_struct = node
+        elif node.type == "field_declaration_list":
+            block_or_struct = node
+        yield node, block, block_or_struct
+        todo += [(child, block, block_or_struct) for child in reversed(node.named_children)]
 
 
 def declared_name(declarator: Node) -> tuple[Node | None, bool]:
@@ -135,27 +174,20 @@ def declared_name(declarator: Node) -> tuple[Node | None, bool]:
     return node, is_function
 
 
-def _is_misread(node: Node) -> bool:
+def _is_misread(node: Node, block: Node | None) -> bool:
     """Whether the parser had to guess, or took `a * b;` for a pointer."""
     if any(child.is_error or child.is_missing for child in node.children):
         return True
     first = node.child_by_field_name("declarator")
-    is_bare = first is not None and first.type != "init_declarator"
-    return is_bare and _may_be_a_product(node) and not re.fullmatch(r"nir_\w+|\w+_t", text_of(node.children[0]))
+    if block is None or first is None or first.type == "init_declarator":
+        return False
+    return _may_be_a_product(node) and not _SURELY_A_TYPE.fullmatch(text_of(node.children[0]))
 
 
 def _may_be_a_product(node: Node) -> bool:
     """Inside a function, `a * b(c)` and `a & b` are expressions unless `a` is a type."""
-    first = node.child_by_field_name("declarator")
-    if node.type != "declaration" or first is None or _scope(node, 0, members=False) is None:
+    if node.type != "declaration":
         return False
-    begins_with_name = node.children[0].type in ("type_identifier", "qualified_identifier", "template_type")
-    return begins_with_name and (node.children[0].type != "type_identifier" or text_of(first)[:1] in "*&(")
-
-
-def _scope(node: Node, offset: int, members: bool) -> Span | None:
-    """With `members`, the inside of a struct counts as a scope."""
-    outer = node if node.type in _SCOPES else node.parent
-    while outer and (outer.type not in _SCOPES or (outer.type == "field_declaration_list" and not members)):
-        outer = outer.parent
-    return Span(offset + node.start_byte, offset + outer.end_byte) if outer else None
+    if node.children[0].type == "type_identifier":
+        return text_of(node.child_by_field_name("declarator")).startswith(("*", "&", "("))
+    return node.children[0].type in ("qualified_identifier", "template_type")

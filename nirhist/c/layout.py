@@ -6,15 +6,13 @@ All of it works on code whose comments and strings have been blanked.
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from nirhist.c.tokens import blanked, strip_comments
 
-MAX_LOOK_BACK = 1024 * 1024
-
 _CONDITIONAL = re.compile(r"^[ \t]*#[ \t]*(if[ \t]+0[ \t]*\r?$|if|el|endif)", re.MULTILINE)
 _DEAD = re.compile(r"if[ \t]+0\b")
-_PARTNERS = {"(": ")", "{": "}", "[": "]"}
 
 
 def live_code(text: str) -> str:
@@ -36,22 +34,29 @@ def live_code(text: str) -> str:
     return "".join(pieces) + code[copied:]
 
 
-def openers(code: str, position: int, bracket: str) -> Iterator[int]:
-    """The brackets of one sort that are open at `position`, innermost first."""
-    floor, depth = max(0, position - MAX_LOOK_BACK), 0
-    # A brace in the first column ends the function before, so a file is not walked again for each place.
-    floor = end + 2 if (end := code.rfind("\n}", floor, position)) >= 0 else floor
-    opening, closing = (code.rfind(symbol, floor, position) for symbol in (bracket, _PARTNERS[bracket]))
-    while opening >= 0:
-        if closing > opening:
-            depth += 1
-            closing = code.rfind(_PARTNERS[bracket], floor, closing)
-            continue
-        if depth:
-            depth -= 1
-        else:
-            yield opening
-        opening = code.rfind(bracket, floor, opening)
+class Brackets:
+    """How the brackets of one sort, such as `{}`, are nested."""
+
+    def __init__(self, code: str, pair: str) -> None:
+        self._places, self._innermost = [-1], [-1]
+        unclosed = [-1]
+        for found in re.finditer(rf"\n\}}|[{pair}]", code):
+            if found[0] == pair[0]:
+                unclosed.append(found.start())
+            elif found[0] == pair[1]:
+                del unclosed[max(1, len(unclosed) - 1) :]
+            else:  # a brace in the first column ends a function, whatever its conditionals have left open
+                del unclosed[1:]
+            self._places.append(found.end() - 1)
+            self._innermost.append(unclosed[-1])
+
+    def around(self, position: int) -> Iterator[int]:
+        """Those that are open at a position, innermost first."""
+        while (position := self._innermost[bisect_left(self._places, position) - 1]) >= 0:
+            yield position
+
+    def innermost(self, position: int) -> int | None:
+        return next(self.around(position), None)
 
 
 def header_of(code: str, position: int) -> str:
@@ -61,10 +66,10 @@ def header_of(code: str, position: int) -> str:
     return " ".join(re.sub(r"#(?:.*\\\r?\n)*.*", "", code[start:position]).split())
 
 
-def guards(code: str, position: int) -> list[str]:
+def guards(code: str, blocks: Brackets, position: int) -> list[str]:
     """The `if` conditions that lead to the statement at `position`, outermost first."""
     found = []
-    for place in (position, *openers(code, position, "{")):
+    for place in (position, *blocks.around(position)):
         header = header_of(code, place)
         if test := re.match(r"(else )?if ?(\(.*\)|[^(].*)", header):
             found.append(re.sub(r"^\((.*)\)$", r"\1", test[2]))

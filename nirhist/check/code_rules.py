@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterable, Iterator
-from typing import NamedTuple
+from itertools import islice
 
 from nirhist import paths
-from nirhist.c.layout import openers
 from nirhist.check.causes import Causes
+from nirhist.check.faults import Fault
 from nirhist.check.findings import Finding, finding
 from nirhist.model import Event, Key, Place
+from nirhist.scan import prefixes
 from nirhist.scan.codebase import Builder, Codebase, is_core
 from nirhist.scan.mentions import CALL, DEFINITION, DESIGNATOR, PROTOTYPE, RULE, STRING, Mention
-from nirhist.scan.pasting import is_stem
 from nirhist.scan.source import Call, SourceFile
 from nirhist.scan.spellings import candidates, entry_meant, is_builder
 
@@ -21,19 +21,6 @@ _USUAL_BUILDER = re.compile(r"(?:m_|n)?b(?:ld|uild|uilder)?_?")
 _OPERAND = re.compile(r"num_components|bit_size|src\d*")
 _RULE_HEAD = re.compile(r"""\(\s*['"][~!]*(\w+)""")
 _RULE_OPERAND = re.compile(r"""\s*(?:[a-e][,)]|['"]#?[a-e]\b|\(\s*['"][~!]*(\w+))""")
-
-
-class Fault(NamedTuple):
-    rule: str
-    key: Key
-    file: SourceFile
-    mention: Mention
-    detail: str = ""
-    cause: Event | None = None
-    user: Key | None = None
-    """For a designator: the intrinsic being built."""
-    instead: str | None = None
-    """For a builder that is spelled otherwise now: its name, or empty if the call would not fit that."""
 
 
 def _lacks_a_definition(fault: Fault) -> bool:
@@ -56,19 +43,20 @@ class CodeRules:
         for mention in map(file.settled, mentions):
             if mention.role == DEFINITION:
                 yield from self._collision(file, mention)
-            elif keys := candidates(mention):
-                yield from self._use(file, mention, keys)
+            elif candidates(mention):
+                yield from self._use(file, mention)
 
-    def _use(self, file: SourceFile, mention: Mention, keys: list[Key], user: Key | None = None) -> Iterator[Fault]:
+    def _use(self, file: SourceFile, mention: Mention, user: Key | None = None) -> Iterator[Fault]:
         was, now = (entry_meant(mention, codebase.table) for codebase in (self._before, self._after))
         departure = self._departures.get(was) if was else None
         if now and not self._means_what_has_gone(file, now, departure):
             if mention.role == CALL and is_builder(mention.word) and file.sees_builders:
                 yield from self._call(file, mention, now)
             return
-        missing = (was or self._must_be_an_entry(file, mention)) and not self._defined_nearby(file, mention)
-        if missing and (was or not is_stem(file.code, mention)):
-            yield Fault("stale-name", was or keys[0], file, mention, cause=departure, user=user)
+        if not was and (not self._must_be_an_entry(file, mention) or file.pasting.is_stem(mention)):
+            return
+        if not self._defined_nearby(file, mention):
+            yield Fault("stale-name", was or candidates(mention)[0], file, mention, cause=departure, user=user)
 
     def _means_what_has_gone(self, file: SourceFile, now: Key, departure: Event | None) -> bool:
         """For a word that still names an entry."""
@@ -82,21 +70,16 @@ class CodeRules:
         if mention.role == DESIGNATOR:
             return False
         if mention.role in (RULE, STRING):  # a conversion may leave its size to the pattern
-            name = mention.word.removeprefix("nir_op_")
+            name = mention.word.removeprefix(prefixes.OPCODE)
             unsized = "2" in name and any(f"{name}{size}" in self._after.table.opcodes for size in (1, 32))
             return unsized or name in self._after.aliases(paths.RULE_COMPILER)
-        if mention.word.removeprefix("nir_") in self._after.aliases(paths.BUILDERS):
+        if mention.word.removeprefix(prefixes.BUILD) in self._after.aliases(paths.BUILDERS):
             return True
         return self._after.defines_nearby(mention, file)
 
     def _must_be_an_entry(self, file: SourceFile, mention: Mention) -> bool:
         if mention.role == RULE:
-            outer = [*zip(range(2), openers(file.code, mention.start, "("), strict=False)][1:]
-            head = _RULE_HEAD.match(file.code, outer[0][1]) if outer else None
-            operand = _RULE_OPERAND.match(file.code, file.code.find(",", mention.start) + 1)
-            inside_a_rule = bool(head and head[1] in self._after.table.opcodes)
-            holds_a_pattern = bool(operand and (not operand[1] or operand[1] in self._after.table.opcodes))
-            return inside_a_rule or (holds_a_pattern and len(mention.spelled) > 1)
+            return self._heads_a_pattern(file, mention)
         if mention.role == STRING or (file.path.endswith(".rs") and is_builder(mention.word)):
             return False
         if not is_builder(mention.word):
@@ -106,6 +89,18 @@ class CodeRules:
         call = file.call(mention)
         first = re.fullmatch(r"&?(?:\w+(?:->|\.))*(\w+)", call.positional[0]) if call and call.positional else None
         return bool(first and (_USUAL_BUILDER.fullmatch(first[1]) or first[1] in file.builder_variables))
+
+    def _heads_a_pattern(self, file: SourceFile, mention: Mention) -> bool:
+        """A generator has other tuples too."""
+        opcodes = self._after.table.opcodes
+        outer = next(islice(file.parentheses.around(mention.start), 1, None), None)
+        head = None if outer is None else _RULE_HEAD.match(file.code, outer)
+        if head and head[1] in opcodes:
+            return True
+        operand = _RULE_OPERAND.match(file.code, file.code.find(",", mention.start) + 1)
+        if not operand or len(mention.spelled) == 1:
+            return False
+        return not operand[1] or operand[1] in opcodes
 
     def _call(self, file: SourceFile, mention: Mention, key: Key) -> Iterator[Fault]:
         call = file.call(mention)
@@ -126,7 +121,7 @@ class CodeRules:
             detail = f"{mention.word} is given {len(call.positional)} positional arguments, but {origin}{now.signature}"
             yield Fault("builder-arguments", key, file, mention, detail, cause)
         for designator in () if now.by_hand else call.designators:
-            stale = list(self._use(file, designator, candidates(designator), key))
+            stale = list(self._use(file, designator, key))
             yield from stale
             if not stale and designator.word not in now.signature.designators:
                 detail = f"{mention.word} is given {designator.word}, but is {now.signature}"
@@ -178,7 +173,8 @@ class CodeRules:
             spelled = fault.mention.spelled if fault.mention.role in (RULE, STRING) else fault.mention.word
             message = f"{spelled}: {self._causes.tell(fault.key, fault.cause)}"
         else:
-            cause = fault.cause
-            message = fault.detail + (f", as changed {self._causes.when(cause)}" if cause and cause.commit else "")
+            message = fault.detail
+            if fault.cause and fault.cause.commit:
+                message += f", as changed {self._causes.when(fault.cause)}"
         place = Place(fault.file.path, fault.file.line(fault.mention.start))
         return finding(fault.rule, fault.key, place, message, fault.cause)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from nirhist import paths
 from nirhist.check.findings import Finding
@@ -24,12 +25,23 @@ def merged_commits(repository: Repository, environment: Mapping[str, str]) -> li
 def brought_about(merge: Tree, sides: Sequence[tuple[Tree, list[Finding]]]) -> list[Finding]:
     """`sides` has each parent, with what is found from it to the merge."""
     known = [(parent, set(map(_identity, findings))) for parent, findings in sides]
+
+    @cache
+    def lines_from(parent: Tree, path: str) -> set[int]:
+        merged, own = ((tree.read(path) or b"").split(b"\n") for tree in (merge, parent))
+        shared = set(own)
+        return {number for number, line in enumerate(merged, 1) if line in shared}
+
+    def comes_from(parent: Tree, finding: Finding) -> bool:
+        """For a parent from which the finding is not new. Code that it never had cannot be its doing."""
+        return _is_about_the_table(finding) or not finding.line or finding.line in lines_from(parent, finding.path)
+
     result: list[Finding] = []
     for _, findings in sides:
         told = set(map(_identity, result))
         for finding in findings:
             unaware = (parent for parent, identities in known if _identity(finding) not in identities)
-            if _identity(finding) not in told and not any(_comes_from(parent, merge, finding) for parent in unaware):
+            if _identity(finding) not in told and not any(comes_from(parent, finding) for parent in unaware):
                 result.append(finding)
     return result
 
@@ -42,11 +54,3 @@ def _identity(finding: Finding) -> tuple[object, ...]:
     if _is_about_the_table(finding):
         return finding.rule, finding.kind, finding.name
     return finding.rule, finding.path, finding.line
-
-
-def _comes_from(parent: Tree, merge: Tree, finding: Finding) -> bool:
-    """For a parent from which the finding is not new. Code that it never had cannot be its doing."""
-    if _is_about_the_table(finding) or not finding.line:
-        return True
-    merged, own = ((tree.read(finding.path) or b"").split(b"\n") for tree in (merge, parent))
-    return all(line in own for line in merged[finding.line - 1 : finding.line])

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from nirhist import wording
+from nirhist import paths, wording
+from nirhist.check.findings import Finding, finding
 from nirhist.kinds import Entry, Intrinsic
 from nirhist.kinds.intrinsic import FLAG_MEANINGS, moved_slots
 from nirhist.lineage.consequences import cause_of, causes_among
-from nirhist.model import Event, Key, Table
+from nirhist.model import Event, Key, Place, Table
+from nirhist.queries.snapshots import Snapshots
 from nirhist.scan.codebase import Codebase
 
 _IMPLIED_FIELDS = {"builder", "divergence_rule", "sysval", "num_indices"}
@@ -23,6 +24,21 @@ class Remark(NamedTuple):
     key: Key
     message: str
     event: Event
+
+
+def table_findings(snapshots: Snapshots, events: Sequence[Event], before: Table, after: Codebase) -> Iterator[Finding]:
+    remarks = list(mistakes(events, before, after))
+    for event in events:
+        remarks += *departures(event), *quiet_changes(event, events), *omissions(event)
+
+    def shown_at(key: Key, event: Event) -> Key:
+        """Reviews show nothing on a deleted line, so a name that is gone points at its successor."""
+        return key if after.table.get(key) or not event.successors else event.successors[0]
+
+    places = snapshots.places(after.tree, {shown_at(remark.key, remark.event) for remark in remarks})
+    for rule, key, message, event in remarks:
+        place = places.get(shown_at(key, event)) or Place(paths.OPCODES[0], None)
+        yield finding(rule, key, place, message, event)
 
 
 def departures(event: Event) -> Iterator[Remark]:
@@ -43,7 +59,8 @@ def quiet_changes(event: Event, events: Sequence[Event]) -> Iterator[Remark]:
         listed = ", ".join(f"{name} from {was} to {now}" for name, (was, now) in moved.items())
         yield Remark("index-slots-moved", key, f"const_index slots of {key[1]} move: {listed}", event)
     telling = fields.keys() - _IMPLIED_FIELDS
-    if None in fields.get("divergence", ()) or "unhandled" in fields.get("divergence", ())[:1]:
+    was, now = fields.get("divergence", (None, None))
+    if was in (None, "unhandled") or now is None:
         telling.discard("divergence")  # it only gains a class
     if telling == {"indices"} and cause_of(event, causes_among(events)):
         return
@@ -53,7 +70,9 @@ def quiet_changes(event: Event, events: Sequence[Event]) -> Iterator[Remark]:
 
 
 def omissions(event: Event) -> Iterator[Remark]:
-    for entry in event.after if event.type == "add" else ():
+    if event.type != "add":
+        return
+    for entry in event.after:
         if isinstance(entry, Intrinsic) and entry.divergence == "unhandled":
             message = f"{entry.name} has a result, and no case in nir_divergence_analysis.c"
             yield Remark("divergence-missing", ("intrinsic", entry.name), message, event)
@@ -87,6 +106,6 @@ def _mistakes_in(entry: Entry | None, table: Table, codebase: Codebase) -> Itera
         (entry.num_indices, "indices", "NIR_INTRINSIC_MAX_CONST_INDEX"),
         (len(entry.srcs), "sources", "NIR_INTRINSIC_MAX_INPUTS"),
     ):
-        limits = (re.search(rf"define\s+{macro}\s+(\d{{1,9}})\b", file.text) for file in codebase.core)
-        if (limit := next(filter(None, limits), None)) and count > int(limit[1]):
-            yield f"has {count} {what}, and {macro} is {limit[1]}"
+        limit = codebase.number(macro)
+        if limit is not None and count > limit:
+            yield f"has {count} {what}, and {macro} is {limit}"

@@ -61,8 +61,8 @@ def patch(snapshots: Snapshots, inputs: Sequence[Input], base_spec: str | None, 
             applied_steps[after] = [step, *patches_before]
             earlier = partial(chain, patches_before, series(workspace.repository, before.commit))
             events = snapshots.annotate(snapshots.events(*tables, step, earlier, config.corrections_for(item.commit)))
-            story = Causes(partial(stored_past, workspace), events, before.commit)
-            raised = review(snapshots, before, after, story, config) if check else []
+            causes = Causes(partial(stored_past, workspace), events, before.commit)
+            raised = review(snapshots, before, after, causes, config) if check else []
             findings, _ = judged(raised, config, warn_unused=False)
             uses = changed_uses(before, snapshots.table(before), after, snapshots.table(after))
             about = item.subject, item.origin.file, *found, any(path in paths.TABLE_FILES for path in edited)

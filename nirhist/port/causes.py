@@ -12,7 +12,7 @@ from nirhist.model import Commit, Event, Key, as_text
 from nirhist.queries.diff import diff
 from nirhist.queries.lifetimes import NameHistory
 from nirhist.queries.workspace import Point, Workspace
-from nirhist.scan.codebase import Definition
+from nirhist.scan.codebase import Helper
 from nirhist.scan.source import SourceFile
 
 
@@ -38,7 +38,8 @@ class PortCauses(Causes):
         return f"{key[0]} {key[1]} is added {self.when(event)}"
 
     def when(self, event: Event) -> str:
-        return super().when(event) + ", which the target lacks" * self._is_lacking(event)
+        when = super().when(event)
+        return f"{when}, which the target lacks" if self._is_lacking(event) else when
 
     def widened(self, key: Key) -> bool:
         """Whether the commit that renamed an entry also changed its number of indices, so that users must choose."""
@@ -55,7 +56,7 @@ class PortCauses(Causes):
         named = (r for key in keys for r in self._workspace.store.events_naming(key) if r.revision in self._between)
         return [recorded.event for recorded in sorted(named, key=lambda recorded: -recorded.revision)]
 
-    def helper_changed(self, helper: Definition) -> Commit | None:
+    def helper_changed(self, helper: Helper) -> Commit | None:
         """The commit that took a hand-written builder away, or changed its parameters."""
         word, path = helper.mention.word, helper.file.path
         if word not in self._helper_commits:
@@ -82,7 +83,8 @@ class PortCauses(Causes):
         original = parameters(f"{commits[0]}^")
         position = bisect_left(commits, True, key=lambda commit: parameters(commit) != original)
         for commit in described(repository, commits[position : position + 1]):
-            self._lacking.update([commit.id] * (end == self._ends[0]))
+            if end == self._ends[0]:
+                self._lacking.add(commit.id)
             revision = self._workspace.stored_revision(commit.id)
             return commit._replace(release=revision and revision.commit.release)
         return None

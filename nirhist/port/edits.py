@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from nirhist.check.code_rules import Fault
+from nirhist.check.faults import Fault
 from nirhist.kinds import Entry, Intrinsic, Opcode
 from nirhist.model import Event
 from nirhist.proof.prover import Prover
 from nirhist.scan.codebase import Codebase
 from nirhist.scan.mentions import CALL, DESIGNATOR
-from nirhist.scan.pasting import makes_only
 from nirhist.scan.spellings import is_builder
 
 LEAST_CONFIDENCE = 0.6
@@ -35,7 +34,9 @@ def edit_for(fault: Fault, before: Codebase, after: Codebase, prover: Prover) ->
         word = _respelled(fault, successor, before, after)
     else:
         return None
-    if not word or _is_taken(word, fault, before) or (mention.pasted and not makes_only(file.code, mention)):
+    if not word or _is_taken(word, fault, before):
+        return None
+    if mention.pasted and not file.pasting.makes_only(mention):
         return None
     # Only the part that the file spells can change. A macro or a rule supplies the rest.
     head, _, tail = mention.word.rpartition(mention.spelled)
@@ -49,9 +50,8 @@ def _is_taken(word: str, fault: Fault, before: Codebase) -> bool:
     """Whether the new spelling would reach something of the fork's own."""
     if fault.mention.role == DESIGNATOR:
         return False
-    return before.defines_nearby(fault.mention._replace(word=word), fault.file) or before.includes_definition(
-        word, fault.file
-    )
+    respelled = fault.mention._replace(word=word)
+    return before.defines_nearby(respelled, fault.file) or before.includes_definition(word, fault.file)
 
 
 def _successor(fault: Fault, after: Codebase, prover: Prover) -> Entry | None:
@@ -92,6 +92,7 @@ def _respelled(fault: Fault, successor: Entry, before: Codebase, after: Codebase
     if not after.builder(word, key) and (generated := after.generated_builder(key)):
         word = generated.function
     was, now = before.builder(mention.word, fault.key), after.builder(word, key)
-    if was and now and (len(was.signature.parameters) != len(now.signature.parameters) or was.by_hand != now.by_hand):
-        return None
-    return word if now or not was else None
+    if was is None:
+        return word
+    is_alike = now and now.by_hand == was.by_hand and len(now.signature.parameters) == len(was.signature.parameters)
+    return word if is_alike else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from nirhist.c.outline import Function
@@ -16,8 +17,15 @@ if TYPE_CHECKING:
 
 NOT_LOCAL = -1
 
+_ASSIGNED = re.compile(r"(?<![\w.>])(\w++)\s*=(?!=)")
+_ESCAPES = (
+    re.compile(r"(?<!&)&[\s(]*(\w++)(?![\s)]*(?:->|[.[]))"),  # its address is taken
+    re.compile(r"&\s*\w+\s*[=({]\s*(\w+)\s*[;,)}]"),  # a reference is bound to it
+    re.compile(r"\b(\w++)\s*->\s*intrinsic\s*=(?!=)"),  # what is set before it becomes another is meant for that other
+)
 
-class _Effect(NamedTuple):
+
+class _SideEffect(NamedTuple):
     position: int
     written: Variable | None = None
     called: str | None = None
@@ -29,40 +37,41 @@ class Variables:
 
     def __init__(self, file: SourceFile, function: Function) -> None:
         self._file, self._function = file, function
-        self._declared = [*file.declarations.around(function.start), *file.declarations.around(function.body + 1)]
-        self._followed: dict[tuple[str, bool], bool] = {}
 
     def at(self, name: str, position: int) -> Variable:
         """`position` counts from the function's opening brace."""
-        place = self._function.body + position
-        scopes = (found for found in self._declared if found.name == name and found.scope and found.scope.holds(place))
-        return name, max((found.position for found in scopes), default=NOT_LOCAL)
+        local = self._file.declarations.local(name, self._function.body + position)
+        return name, local.position if local else NOT_LOCAL
 
     def of(self, node: Node) -> Variable:
         return self.at(text_of(node), node.start_byte)
 
     def is_followed(self, variable: Variable) -> bool:
         """Whether every write to it can be seen."""
-        key = name, is_local = variable[0], variable[1] != NOT_LOCAL
-        if key not in self._followed:
-            file, function = self._file, self._function
-            unseen_writers = [macro.body for macro in file.declarations.macros.values()]
-            if not is_local:
-                unseen_writers += file.code[: function.start], file.code[function.end :]
-            assigned = re.compile(rf"(?<![\w.>]){name}\s*=(?!=)")
-            aliased = rf"(?<!&)&[\s(]*{name}\b(?![\s)]*(?:->|[.[]))|&\s*\w+\s*[=({{]\s*{name}\s*[;,)}}]"
-            # What is set before an instruction is turned into another is meant for that other.
-            converted = rf"\b{name}\s*->\s*intrinsic\s*=(?!=)"
-            escapes = re.search(f"{aliased}|{converted}", file.code[function.start : function.end])
-            is_member = file.is_cpp and not is_local
-            self._followed[key] = not (escapes or is_member or any(map(assigned.search, unseen_writers)))
-        return self._followed[key]
+        name, declared_at = variable
+        if name in self._out_of_sight:
+            return False
+        if declared_at != NOT_LOCAL:
+            return True
+        may_be_a_member = self._file.is_cpp
+        return not may_be_a_member and name not in self._assigned_elsewhere
+
+    @cached_property
+    def _out_of_sight(self) -> set[str]:
+        code = self._file.code[self._function.start : self._function.end]
+        in_macros = ";".join(macro.body for macro in self._file.declarations.macros.values())
+        return {*_ASSIGNED.findall(in_macros), *(name for pattern in _ESCAPES for name in pattern.findall(code))}
+
+    @cached_property
+    def _assigned_elsewhere(self) -> set[str]:
+        code = self._file.code
+        return set(_ASSIGNED.findall(code[: self._function.start] + code[self._function.end :]))
 
 
-class Effects:
+class SideEffects:
     def __init__(self, file: SourceFile, body: Node, variables: Variables) -> None:
         self._file, self._variables = file, variables
-        self._effects: list[_Effect] = []
+        self._effects: list[_SideEffect] = []
         self.written_by_lambdas: set[Variable] = set()
         lambdas = []
         for node in walk(body):
@@ -83,9 +92,9 @@ class Effects:
         while target.type == "parenthesized_expression":
             target = target.named_children[0]
         if target.type == "identifier":
-            self._effects.append(_Effect(target.start_byte, written=self._variables.of(target)))
+            self._effects.append(_SideEffect(target.start_byte, written=self._variables.of(target)))
         elif text_of(target.child_by_field_name("field")) == "intrinsic" or self._is_whole_instruction(target):
-            self._effects.append(_Effect(target.start_byte))
+            self._effects.append(_SideEffect(target.start_byte))
 
     def _is_whole_instruction(self, target: Node) -> bool:
         pointer = target.type == "pointer_expression" and re.escape(text_of(target.named_children[0]))
@@ -97,15 +106,15 @@ class Effects:
         is_plain = callee.type == "identifier"
         is_pointer = self._variables.of(callee)[1] != NOT_LOCAL if is_plain else not self._file.is_cpp
         if is_pointer:
-            self._effects.append(_Effect(call.start_byte))
+            self._effects.append(_SideEffect(call.start_byte))
             return
-        self._effects.append(_Effect(call.start_byte, called=name))
+        self._effects.append(_SideEffect(call.start_byte, called=name))
         if is_plain and self.is_macro(name):
             for argument in arguments:
                 if argument.type == "identifier":
                     self._write(argument)
 
-    def _within(self, node: Node) -> list[_Effect]:
+    def _within(self, node: Node) -> list[_SideEffect]:
         start, end = (bisect_left(self._effects, at, key=lambda e: e.position) for at in node.byte_range)
         return self._effects[start:end]
 

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING
 
 from nirhist.c.outline import Span
 from nirhist.c.parsing import text_of
-from nirhist.proof.effects import Effects, Variables
-from nirhist.proof.knowledge import Known, State, Variable, as_certain_as, in_doubt, joined
+from nirhist.proof.effects import SideEffects, Variables
+from nirhist.proof.knowledge import Known, State, Variable, as_certain_as, in_doubt, joined, learnt
+from nirhist.scan.prefixes import HAS_INDEX, INTRINSIC
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_CONSTANT = re.compile(r"nir_intrinsic_(\w+)")
-_HAS_INDEX = re.compile(r"nir_intrinsic_has_(\w+)\s*\(\s*(\w+)\s*\)")
-_CREATION = re.compile(r"nir_intrinsic_instr_create\s*\([^,()]*,\s*nir_intrinsic_(\w+)\s*\)")
+_CONSTANT = re.compile(rf"{INTRINSIC}(\w+)")
+_HAS_INDEX = re.compile(rf"{HAS_INDEX}(\w+)\s*\(\s*(\w+)\s*\)")
+_CREATION = re.compile(rf"nir_intrinsic_instr_create\s*\([^,()]*,\s*{INTRINSIC}(\w+)\s*\)")
 _MAY_BRANCH = re.compile(r"&&|\|\||[?{]")
 
 
@@ -30,7 +31,7 @@ def bare(node: Node) -> Node:
 
 
 class Expressions:
-    def __init__(self, variables: Variables, effects: Effects) -> None:
+    def __init__(self, variables: Variables, effects: SideEffects) -> None:
         self._variables, self._effects = variables, effects
         self.seen: list[tuple[Span, State]] = []
         """What holds while each stretch of the function is evaluated."""
@@ -88,7 +89,7 @@ class Expressions:
             variable = self._variables.at(has_index[2], node.start_byte)
             known = doubted.get(variable, Known())
             known = known._replace(tested_indices=known.tested_indices | {has_index[1].upper()})
-            return {**doubted, variable: known}, doubted
+            return learnt(doubted, variable, known), doubted
         return doubted, doubted
 
     def when_equal(self, subject: Node, constant: Node, state: State) -> State:
@@ -100,18 +101,16 @@ class Expressions:
         if subject.type != "identifier" and known.calls:  # read afresh, so no earlier call matters
             known = Known(tested_indices=known.tested_indices)
         only = frozenset([name[1]])
-        return {**(in_doubt(state) or {}), variable: known._replace(possible=only, certain=only)}
+        return learnt(in_doubt(state), variable, known._replace(possible=only, certain=only))
 
     def _when_unequal(self, subject: Node, constant: Node, state: State) -> State:
         variable, doubted = self._instruction(subject, state), in_doubt(state)
         known = state.get(variable) if state and variable else None
-        if not doubted or not variable or not known or not known.possible:
+        if not (doubted and variable and known and known.possible):
             return doubted
-        name = {text_of(constant).removeprefix("nir_intrinsic_")}
-        return {
-            **doubted,
-            variable: known._replace(possible=known.possible - name or None, certain=known.certain - name),
-        }
+        name = {text_of(constant).removeprefix(INTRINSIC)}
+        remaining = known._replace(possible=known.possible - name or None, certain=known.certain - name)
+        return learnt(doubted, variable, remaining)
 
     def _instruction(self, subject: Node, state: State) -> Variable | None:
         """The variable whose `intrinsic` an expression is."""
@@ -132,14 +131,16 @@ class Expressions:
         """What is learnt once `target = value` has run."""
         created = _CREATION.fullmatch(text_of(value))
         source = self._instruction(bare(value), state)
-        variable = self._followed(target) if (created or source) and target.type == "identifier" else None
-        if state is None or variable is None:
+        if state is None or target.type != "identifier" or not (created or source):
+            return state
+        variable = self._followed(target)
+        if variable is None:
             return state
         if created:
-            return {**state, variable: Known(frozenset([created[1]]), frozenset([created[1]]))}
+            return learnt(state, variable, Known(frozenset([created[1]]), frozenset([created[1]])))
         assert source
         known = state.get(source, Known())
-        return {**state, source: known._replace(copies=known.copies | {variable})}
+        return learnt(state, source, known._replace(copies=known.copies | {variable}))
 
     def asserted(self, condition: Node, state: State) -> State:
         """A build may leave the assertion out, so only what it claims counts, and not what it does."""

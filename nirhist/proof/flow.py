@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from nirhist.c.declarations import declared_name
 from nirhist.c.outline import Function, Span
 from nirhist.c.parsing import parse_body, text_of, walk
-from nirhist.proof.effects import Effects, Variables, forgotten
+from nirhist.proof.effects import SideEffects, Variables, forgotten
 from nirhist.proof.expressions import Expressions, NotFollowed, bare
 from nirhist.proof.knowledge import Known, State, as_certain_as, in_doubt, joined
 from nirhist.scan.source import SourceFile
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 _LOOPS = {"while_statement", "for_statement", "do_statement", "for_range_loop"}
 _CONDITIONALS = {"preproc_if", "preproc_ifdef", "preproc_elif", "preproc_elifdef"}
+_ARGUMENT_LISTS = {"comma_expression", "parenthesized_expression", "condition_clause"}
+"""Those of a macro that is read as `while`."""
 _INERT = {"preproc_def", "preproc_function_def", "preproc_call", "type_definition", "static_assert_declaration"}
 _NEVER_RETURNS = {"unreachable", "UNREACHABLE", "__builtin_unreachable", "abort"}
 _LEAVES = re.compile(rf"\b(?:return|break|continue|goto|throw|{'|'.join(_NEVER_RETURNS)})\b")
@@ -44,7 +46,7 @@ class Flow:
         self._break_targets: list[list[State]] = []
         root = parse_body(file.code[function.body : function.end], file.is_cpp)
         if not root.has_error:
-            self._effects = Effects(file, root, self._variables)
+            self._effects = SideEffects(file, root, self._variables)
             self._expressions = Expressions(self._variables, self._effects)
             with suppress(NotFollowed, RecursionError):
                 self._sequence(root.named_children, {})
@@ -145,7 +147,8 @@ class Flow:
         head = in_doubt(self._effects.after(node, state))
         is_macro = node.type == "while_statement" and self._first_word(node) != "while"
         if is_macro and condition:
-            arguments = (part for part in walk(condition) if part.type == "identifier" and _is_whole_argument(part))
+            lists = (part for part in walk(condition) if part.type in _ARGUMENT_LISTS)
+            arguments = (part for listed in lists for part in listed.named_children if part.type == "identifier")
             head = forgotten({self._variables.of(argument) for argument in arguments}, head)
         if body is None or _is_entered_midway(body):
             head = {}
@@ -181,25 +184,15 @@ class Flow:
         return self._sequence(statements, joined([state, chosen or in_doubt(switch.entry)]))
 
 
-def _is_whole_argument(name: Node) -> bool:
-    return name.parent is not None and name.parent.type in (
-        "comma_expression",
-        "parenthesized_expression",
-        "condition_clause",
-    )
-
-
 def _is_entered_midway(statement: Node) -> bool:
     """Whether a `goto`, or a switch around it, can jump into a statement."""
     if not re.search(r"\w\s*:", text_of(statement)):
         return False
+    end_of_own_switches = 0
     for node in walk(statement):
-        if node.type == "labeled_statement":
+        if node.type == "switch_statement":
+            end_of_own_switches = max(end_of_own_switches, node.end_byte)
+        is_foreign_case = node.type == "case_statement" and node.start_byte >= end_of_own_switches
+        if is_foreign_case or node.type == "labeled_statement":
             return True
-        if node.type == "case_statement":
-            switch = node.parent
-            while switch and switch.type != "switch_statement":
-                switch = switch.parent
-            if switch is None or switch.start_byte < statement.start_byte:
-                return True
     return False

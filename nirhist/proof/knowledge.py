@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+MOST_FOLLOWED = 16
+"""Each statement costs time for each instruction that is followed, so only the latest are."""
+
 Variable = tuple[str, int]
 """A name, and where it is declared."""
 
@@ -26,6 +29,11 @@ class Known(NamedTuple):
 
 State = Mapping[Variable, Known] | None
 """None where no path leads."""
+
+
+def learnt(state: State, variable: Variable, known: Known) -> State:
+    others = [item for item in (state or {}).items() if item[0] != variable]
+    return dict([*others, (variable, known)][-MOST_FOLLOWED:])
 
 
 def joined(states: Iterable[State]) -> State:

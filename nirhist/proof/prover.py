@@ -10,6 +10,7 @@ from nirhist.proof.flow import Flow
 from nirhist.proof.knowledge import Known
 from nirhist.scan.codebase import Codebase
 from nirhist.scan.mentions import Mention
+from nirhist.scan.prefixes import GET_INDEX
 from nirhist.scan.source import SourceFile
 
 _ONLY_VARIABLE = re.compile(r"\s*\(\s*(\w+)\s*[,)]")
@@ -22,7 +23,7 @@ _FUNCTIONS_KEPT = 32
 
 class Prover:
     def __init__(self, codebase: Codebase) -> None:
-        self._edition = codebase
+        self._codebase = codebase
         self._flow = lru_cache(maxsize=_FUNCTIONS_KEPT)(Flow)
 
     def about_argument(self, file: SourceFile, accessor: Mention) -> Known:
@@ -38,7 +39,7 @@ class Prover:
 
     def holds(self, known: Known) -> bool:
         """Whether no call on the way can have changed the instruction. This may search the whole tree."""
-        calls = {name for name in known.calls if not name.startswith("nir_intrinsic_")}
+        calls = {name for name in known.calls if not name.startswith(GET_INDEX)}
         return not calls or calls.isdisjoint(self._converters)
 
     @cached_property
@@ -48,7 +49,7 @@ class Prover:
         pattern = _CONVERTS
         while pattern:
             exported = set()
-            for file in map(self._edition.file, self._edition.tree.grep(pattern)):
+            for file in map(self._codebase.file, self._codebase.tree.grep(pattern)):
                 for name, is_exported in _spread(file, pattern):
                     if is_exported and name not in found:
                         exported.add(name)

@@ -11,7 +11,7 @@ from nirhist.model import Key, Table
 from nirhist.queries.lifetimes import NameHistory
 from nirhist.queries.pages import last_forms
 from nirhist.scan.options import lowering_options
-from nirhist.scan.timeline import Change, timeline
+from nirhist.scan.timeline import UseChange, timeline
 from nirhist.scan.uses import Use, uses_at
 from nirhist.store.uses import UseIndex
 from nirhist.wording import fate_and_commit
@@ -25,7 +25,7 @@ class Uses(NamedTuple):
 
 class UseHistory(NamedTuple):
     commit: str
-    changes: list[Change]
+    changes: list[UseChange]
     notes: list[str]
 
 
@@ -52,7 +52,7 @@ def use_history(history: NameHistory, keys: list[Key], later: set[str]) -> UseHi
     """`later` has the indexed commits that come after the one in view."""
     workspace = history.workspace
     tree = Tree(workspace.repository, history.point.commit)
-    options = lowering_options(tree, (name for kind, name in keys if kind == "opcode"))
+    options = lowering_options(tree, [name for kind, name in keys if kind == "opcode"])
     changes = []
     for key in keys:
         words = [*words_for(key), *(option for option, opcodes in options.items() if key[1] in opcodes)]

@@ -10,7 +10,7 @@ from nirhist.render.style import columns, counted, noted, paint
 from nirhist.wording import dated
 
 if TYPE_CHECKING:
-    from nirhist.scan.timeline import Change
+    from nirhist.scan.timeline import UseChange
     from nirhist.scan.uses import Use
 
 _CAVEAT = "This is evidence from the source, not proof of support."
@@ -33,7 +33,7 @@ def uses_text(commit: str, uses: Sequence[Use], notes: Sequence[str], width: int
     yield from noted(notes, width)
 
 
-def timeline_text(changes: Sequence[Change], notes: Sequence[str], width: int) -> Iterator[str]:
+def timeline_text(changes: Sequence[UseChange], notes: Sequence[str], width: int) -> Iterator[str]:
     for (kind, name), of_entry in groupby(changes, lambda change: (change.kind, change.name)):
         yield f"{paint(name, 'bold')}  {kind}"
         rows = [

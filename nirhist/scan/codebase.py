@@ -14,16 +14,21 @@ from nirhist.git.trees import Tree
 from nirhist.kinds import KINDS
 from nirhist.kinds.signature import Signature
 from nirhist.model import Key, Table, as_text
+from nirhist.scan import prefixes
 from nirhist.scan.includes import Includes
 from nirhist.scan.mentions import DEFINITION, Mention
 from nirhist.scan.source import SourceFile
+from nirhist.scan.spellings import search_pattern
 
 _TEMPLATED = re.compile(r"^(?:#define )?(nir_\w*)\$\{[^}]*\}(\w+)\(", re.MULTILINE)
+_NUMBER = re.compile(r"define\s+(\w+)\s+(\d{1,9})\b")
 _MAPPING = re.compile(r"""['"](\w+)['"] *: *['"](\w+)['"]""")
-_FILES_KEPT = 256
+_FILES_KEPT = 600
 
 
-class Definition(NamedTuple):
+class Helper(NamedTuple):
+    """Something that is defined by hand."""
+
     file: SourceFile
     mention: Mention
 
@@ -43,24 +48,33 @@ class Codebase:
         self,
         tree: Tree,
         table: Table,
-        more: Mapping[str, Definition] = {},
+        more: Mapping[str, Helper] = {},
         more_files: Mapping[str, SourceFile] = {},
     ) -> None:
         """`more` and `more_files` have definitions and files that the tree would gain, such as those of a fork."""
         self.tree, self.table, self._more, self._more_files = tree, table, more, more_files
         self._files: dict[str, SourceFile] = {}
-        self._in_core: dict[str, Definition | None] = {}
+        self._scanned: dict[tuple[str, bytes], SourceFile] = {}
+        self._in_core: dict[str, Helper | None] = {}
         self._definers: dict[str, set[str]] = {}
         self._seen_from: dict[str, set[str]] = {}
+        self._last_search: tuple[frozenset[str], set[str]] = frozenset(), set()
         self._aliases: dict[tuple[str, ...], set[str]] = {}
+
+    def share_files(self, other: Codebase) -> None:
+        """A file that the two have in common is then scanned once."""
+        self._scanned = other._scanned
 
     def file(self, path: str) -> SourceFile:
         if path not in self._files:
             if len(self._files) >= _FILES_KEPT:
                 self._files.clear()
+                self._scanned.clear()
             content = self.tree.read(path)
-            gained = self._more_files.get(path) if content is None else None
-            self._files[path] = gained or SourceFile(path, content or b"")
+            if content is None:
+                self._files[path] = self._more_files.get(path) or SourceFile(path, b"")
+            else:
+                self._files[path] = self._scanned.setdefault((path, content), SourceFile(path, content))
         return self._files[path]
 
     @cached_property
@@ -69,17 +83,25 @@ class Codebase:
         self.tree.prefetch(found)
         return [self.file(path) for path in found]
 
-    def core_definition(self, word: str) -> Definition | None:
+    def core_definition(self, word: str) -> Helper | None:
         if word not in self._in_core:
             self._in_core[word] = next(self._definitions(word, self.core), None)
         return self._in_core[word]
 
     @staticmethod
-    def _definitions(word: str, files: list[SourceFile]) -> Iterator[Definition]:
+    def _definitions(word: str, files: list[SourceFile]) -> Iterator[Helper]:
         spelling = [file for file in files if word in file.text]
         for file in (*spelling, *(file for file in files if file not in spelling and file.pastes)):
             if mention := file.definition(word):
-                yield Definition(file, mention)
+                yield Helper(file, mention)
+
+    def number(self, macro: str) -> int | None:
+        """The value of a macro in NIR's headers."""
+        return self._numbers.get(macro)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {name: int(value) for file in self.core for name, value in _NUMBER.findall(file.text)}
 
     @cached_property
     def _templated(self) -> list[tuple[str, str]]:
@@ -100,11 +122,17 @@ class Codebase:
             self._aliases[generator] = {alias for alias, name in pairs if name in self.table.opcodes}
         return self._aliases[generator]
 
+    def files_naming(self, words: frozenset[str]) -> set[str]:
+        """At least those that do. A search of the whole tree is slow, so the last one serves if it can."""
+        if not words <= self._last_search[0]:
+            self._last_search = words, set(self.tree.grep(search_pattern(words)))
+        return self._last_search[1]
+
     def look_for_definitions(self, words: set[str]) -> None:
         """Searches the whole tree once, for `includes_definition` to be quick."""
         if unknown := words - self._definers.keys():
             self._definers |= {word: set() for word in unknown}
-            for file in map(self.file, {*self.tree.grep("|".join(sorted(unknown))), *self._more_files}):
+            for file in map(self.file, {*self.files_naming(frozenset(unknown)), *self._more_files}):
                 for word in unknown:
                     definition = file.definition(word)
                     if definition and definition.role == DEFINITION:
@@ -145,7 +173,7 @@ class Codebase:
             return Builder(Signature.untyped(word, names), by_hand=True)
         generated = self.generated_builder(key)
         both_work = key[0] == "intrinsic" and self._keeps_build_prefix
-        if not generated or not (word in (generated.function, f"nir_{key[1]}") or both_work):
+        if not generated or not (word in (generated.function, prefixes.BUILD + key[1]) or both_work):
             return None
         return Builder(generated._replace(function=word), by_hand=False)
 

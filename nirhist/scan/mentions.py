@@ -8,20 +8,20 @@ from typing import NamedTuple
 
 from nirhist.c.layout import live_code
 from nirhist.c.tokens import blanked
+from nirhist.c.words import beginnings_of, words_beginning
+from nirhist.scan import prefixes
 
 CASE, CALL, NAME, DEFINITION, PROTOTYPE = "case", "call", "name", "definition", "prototype"
 RULE, STRING, OPTION, DESIGNATOR = "rule", "string", "option", "designator"
 
-_WORD = re.compile(
-    r"(?:nir|NIR)_(?<![\w$]....)(?<!(?<!\.)\.....)(?<!(?<!-)->....)\w++(?=\s*+(##|=>|\|\||==|if\b|\S)?)", re.ASCII
-)
+_BEGINNINGS = (*prefixes.NAMESPACES, "lower_", "has_")
+_WORD = re.compile(r"(?<!\$)(?<!(?<!\.)\.)(?<!(?<!-)->)\w++(?=\s*+(##|=>|\|\||==|if\b|\S)?)", re.ASCII)
+"""One that is not a member, and the token after it."""
 _BEFORE = re.compile(r"\s*(##|\w+|\S)?", re.ASCII)
 _BEFORE_AN_EXPRESSION = {"return", "else", "sizeof", "do", "goto", "case", "new", "throw", "and", "or", "not"}
 _AFTER_A_DECLARED_NAME = {*"(;,=[):{}", "if"}
 _RUST_DECLARES = {"fn", "let", "mut", "const", "static", "type", "struct", "enum", "mod"}
-_OPTION = re.compile(
-    r"(?:lower|has)_(?:(?<=[.>]lower_)|(?<=[.>]has_))\w+(?=\s*=(?!=)(?!\s*(?:false|0)\s*[,;}]))", re.ASCII
-)
+_OPTION = re.compile(r"(?<=[.>])\w++(?=\s*=(?!=)(?!\s*(?:false|0)\s*[,;}]))", re.ASCII)
 _PYTHON_ASIDE = re.compile(r"""#[^\n]*|(\"{3}|'{3})[\s\S]*?(?:\1|\Z)|('[^'\n]*'|"[^"\n]*")""")
 _PYTHON_NAME = re.compile(
     r"""(\(\s*)?(['"])[~!]*(\w+)(?:@\w+)?(?:\([^'"\n]*\))?\2(\s*,)?|'[^'\n]*'|"[^"\n]*\"""", re.ASCII
@@ -46,20 +46,33 @@ def python_code(text: str) -> str:
     return _PYTHON_ASIDE.sub(lambda found: found[2] or blanked(found[0]), text)
 
 
-def rule_mentions(code: str) -> Iterator[Mention]:
+def rule_mentions(code: str, wanted: frozenset[str] | None = None) -> Iterator[Mention]:
     """Strings in algebraic rules. An opcode heads a tuple; others may be opcodes or variables."""
     for found in (string for string in _PYTHON_NAME.finditer(code) if string[3]):
-        yield Mention(f"nir_op_{found[3]}", RULE if found[1] and found[4] else STRING, found.start(3), found[3])
+        word = prefixes.OPCODE + found[3]
+        if wanted is None or word in wanted:
+            yield Mention(word, RULE if found[1] and found[4] else STRING, found.start(3), found[3])
 
 
-def c_mentions(code: str) -> Iterator[Mention]:
+def c_mentions(code: str, wanted: frozenset[str] | None = None) -> Iterator[Mention]:
     """In C, C++, OpenCL C or Rust that has been through `live_code`. Only a parser tells which are declarations."""
-    for found in _WORD.finditer(code):
-        previous, follower = token_before(code, found.start()), found[1] or ""
-        if "##" not in (previous, follower) and follower != "$" and not found[0].endswith("_"):
-            yield Mention(found[0], _role(previous, follower), found.start(), found[0])
-    for found in _OPTION.finditer(code):
-        yield Mention(found[0], OPTION, found.start(), found[0])
+    for place in words_beginning(_BEGINNINGS if wanted is None else beginnings_of(wanted), code):
+        word, start = place[0], place.start()
+        if wanted is not None and word not in wanted and without_variant(word) not in wanted:
+            continue
+        if not word.startswith(prefixes.NAMESPACES):
+            if _OPTION.match(code, start):
+                yield Mention(word, OPTION, start, word)
+        elif found := _WORD.match(code, start):
+            previous, follower = token_before(code, start), found[1] or ""
+            is_a_part = "##" in (previous, follower) or follower == "$" or word.endswith("_")
+            if not is_a_part:
+                yield Mention(word, _role(previous, follower), start, word)
+
+
+def without_variant(word: str) -> str:
+    """OpenCL C has no overloads, so it tells the variants of a builder apart by a suffix."""
+    return word.partition("__")[0]
 
 
 def token_before(code: str, position: int) -> str:

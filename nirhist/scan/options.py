@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import lru_cache
 
 from nirhist.c.tokens import split_arguments
@@ -20,9 +20,9 @@ _OPTION = re.compile(r"(?<!!)options->(lower_\w+)\b(?! *&(?!&))|!options->(has_\
 _NAMED_CONDITION = re.compile(r"""^\s*(\w+) *= *\(?(f?['"].*options->.*)""", re.MULTILINE)
 
 
-def lowering_options(tree: Tree, opcodes: Iterable[str]) -> dict[str, set[str]]:
+def lowering_options(tree: Tree, opcodes: Collection[str]) -> dict[str, set[str]]:
     """For each option, those of the opcodes that it decides on."""
-    linked = _links(next(filter(None, map(tree.read, ALGEBRAIC)), b""))
+    linked = _links(next(filter(None, map(tree.read, ALGEBRAIC)), b"")) if opcodes else {}
     options = defaultdict(set)
     for opcode in opcodes:
         for option in (f"lower_{opcode}", f"has_{opcode}", *linked.get(opcode, ())):

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cached_property
+from io import BytesIO
+from itertools import accumulate
 from typing import NamedTuple
 
 from nirhist.c.declarations import Declaration, Declarations
+from nirhist.c.layout import Brackets
 from nirhist.c.outline import Outline
 from nirhist.c.tokens import split_arguments
+from nirhist.c.words import occurrences
 from nirhist.errors import UnreadableError
 from nirhist.git.diffs import CPP_SUFFIXES
 from nirhist.scan.mentions import (
@@ -28,11 +32,12 @@ from nirhist.scan.mentions import (
     rule_mentions,
     template_code,
 )
-from nirhist.scan.pasting import pasted_mentions, pastes
+from nirhist.scan.pasting import Pasting, pastes
 
 MAX_CALL_CHARACTERS = 20_000
 
 _DESIGNATOR = re.compile(r"\.\s*(\w+)[\w.\s]*=(?!=)")
+_OPENING = re.compile(r"\s*\(")
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)')
 _MAY_BE_SEVERAL = re.compile(r"__VA_ARGS__|\.\.\.|#|\w<[\w:\s]*,")
 
@@ -56,7 +61,7 @@ def is_relevant(path: str, text: str) -> bool:
 
 class SourceFile:
     def __init__(self, path: str, content: bytes) -> None:
-        self.path, self.text = path, as_characters(content)
+        self.path, self.text, self._content = path, as_characters(content), content
         self._definitions: dict[str, list[tuple[Mention, Declaration]]] = {}
 
     @cached_property
@@ -80,6 +85,14 @@ class SourceFile:
         return self.declarations.outline
 
     @cached_property
+    def blocks(self) -> Brackets:
+        return Brackets(self.code, "{}")
+
+    @cached_property
+    def parentheses(self) -> Brackets:
+        return Brackets(self.code, "()")
+
+    @cached_property
     def includes(self) -> list[str]:
         """The headers, as the file spells them."""
         return [found[1] for found in _INCLUDE.finditer(self.text) if self._c_code.startswith("#", found.start())]
@@ -95,25 +108,24 @@ class SourceFile:
 
     @cached_property
     def pastes(self) -> bool:
-        return pastes(self.text)
+        return pastes(self.text) and not self.path.endswith(".py")
+
+    @cached_property
+    def pasting(self) -> Pasting:
+        return Pasting(self.code)
 
     @cached_property
     def mentions(self) -> list[Mention]:
-        return [self.settled(mention) for mention in self.mentions_including(None)]
+        return [self.settled(mention) for mention in self.mentions_of(None)]
 
-    @cached_property
-    def _spelled_out(self) -> list[Mention]:
-        return list(self.spelled_out()) if is_relevant(self.path, self.text) else []
+    def spelled_out(self, wanted: frozenset[str] | None = None) -> Iterator[Mention]:
+        return rule_mentions(self.code, wanted) if self.path.endswith(".py") else c_mentions(self.code, wanted)
 
-    def spelled_out(self) -> Iterator[Mention]:
-        return rule_mentions(self.code) if self.path.endswith(".py") else c_mentions(self.code)
-
-    def mentions_including(self, wanted: Collection[str] | None) -> list[Mention]:
-        """At least those of the wanted words, which is quicker than all. Definitions are yet to be `settled`."""
-        found = self._spelled_out
-        if self.pastes and not self.path.endswith(".py"):
-            found = [*found, *pasted_mentions(self.code, wanted)]
-        return found
+    def mentions_of(self, wanted: frozenset[str] | None) -> list[Mention]:
+        """Those of some words, which is quicker, or of all. Definitions are yet to be `settled`."""
+        if not is_relevant(self.path, self.text):
+            return []
+        return [*self.spelled_out(wanted), *(self.pasting.mentions(wanted) if self.pastes else ())]
 
     def settled(self, mention: Mention) -> Mention:
         """The mention, with the role of a definition or prototype if it is one."""
@@ -135,38 +147,38 @@ class SourceFile:
         function = self.outline.function_at(start)
         if not mention.pasted and not may_be_declared(code, start, in_body=bool(function and start > function.body)):
             return None
-        declared = (found for found in self.declarations.around(start) if found.name == mention.word)
+        declared = self.declarations.named(mention.word, start)
         return next((found for found in declared if mention.pasted or found.position == start), None)
 
     def _definitions_of(self, word: str) -> Iterator[tuple[Mention, Declaration]]:
         """Each place that defines or declares a word. A Python file counts as a template of C."""
+        wanted = frozenset([word])
         if word in self.text:
-            for found in re.finditer(rf"{word}(?<!\w{word})\b", self._c_code):
+            for found in occurrences(wanted, self._c_code):
                 mention = Mention(word, NAME, found.start(), word)
                 if declaration := self._declaration(mention):
                     yield self.settled(mention), declaration
                     if declaration.scope is None:
                         return
-        if self.pastes and word in self._made_by_macros:
-            declaration = self._made_by_macros[word]
-            yield Mention(word, DEFINITION, declaration.position, "", pasted=True), declaration
-
-    @cached_property
-    def _made_by_macros(self) -> dict[str, Declaration]:
-        return {found.name: found for found in self.declarations.made_by_macros()}
+        for invocation in self.pasting.able_to_make(wanted) if self.pastes else ():
+            if self.outline.unit_at(invocation.start):
+                for declaration in self.declarations.named(word, invocation.start):
+                    yield Mention(word, DEFINITION, declaration.position, "", pasted=True), declaration
 
     def definition(self, word: str, seen_from: int | None = None) -> Mention | None:
         """What a use at a position means, or a use in a file that includes this one."""
         if word not in self._definitions:
             self._definitions[word] = list(self._definitions_of(word))
         for mention, declaration in self._definitions[word]:
-            if declaration.scope is None or (seen_from is not None and declaration.scope.holds(seen_from)):
+            if declaration.scope is None:
+                return mention
+            if seen_from is not None and declaration.scope.holds(seen_from):
                 return mention
         return None
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
+        return [0, *accumulate(map(len, BytesIO(self._content)))]
 
     def line(self, position: int) -> int:
         return bisect_right(self._line_starts, position)
@@ -185,10 +197,10 @@ class SourceFile:
     def call(self, mention: Mention) -> Call | None:
         """The arguments, or parameters, that follow a word."""
         start = mention.start + len(mention.spelled)
-        window = self.code[start : start + MAX_CALL_CHARACTERS]
-        opening = len(window) - len(window.lstrip())
-        if mention.pasted or window[opening : opening + 1] != "(":
+        bracket = None if mention.pasted else _OPENING.match(self.code, start)
+        if not bracket:
             return None
+        window, opening = self.code[start : start + MAX_CALL_CHARACTERS], bracket.end() - 1 - start
         try:
             arguments, end = split_arguments(window, opening)
         except UnreadableError:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 
 from nirhist.scan.mentions import DEFINITION, STRING, Mention
-from nirhist.scan.pasting import pasted_mentions, pastes
+from nirhist.scan.pasting import pastes
 from nirhist.scan.source import SourceFile, as_characters, is_relevant
 from nirhist.scan.uses import evidence_of
 
@@ -39,7 +39,7 @@ class Tally:
             pieces[mark] = found
         if not path.endswith(".py") and pastes(text):
             file = SourceFile(path, content)
-            pieces[0] = _sightings(file, pasted_mentions(file.code))
+            pieces[0] = _sightings(file, file.pasting.mentions())
         self._pieces[path] = pieces
         return NO_SIGHTINGS.union(*pieces.values())
 

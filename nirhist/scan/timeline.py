@@ -11,7 +11,7 @@ from nirhist.model import Commit, Key
 from nirhist.store.uses import Crossing
 
 
-class Change(NamedTuple):
+class UseChange(NamedTuple):
     commit: Commit
     kind: str
     name: str
@@ -20,12 +20,12 @@ class Change(NamedTuple):
     action: str
 
 
-def timeline(key: Key, crossings: list[tuple[Commit, Crossing]], later: Collection[str]) -> list[Change]:
+def timeline(key: Key, crossings: list[tuple[Commit, Crossing]], later: Collection[str]) -> list[UseChange]:
     """Newest first, without the commits in `later`."""
     return [change for change in _changes(key, crossings) if change.commit.id not in later][::-1]
 
 
-def _changes(key: Key, crossings: list[tuple[Commit, Crossing]]) -> Iterator[Change]:
+def _changes(key: Key, crossings: list[tuple[Commit, Crossing]]) -> Iterator[UseChange]:
     """Going from one spelling to another is no change."""
     held: dict[tuple[str, str], set[str]] = defaultdict(set)
     for commit, group in groupby(crossings, lambda item: item[0]):
@@ -40,4 +40,4 @@ def _changes(key: Key, crossings: list[tuple[Commit, Crossing]]) -> Iterator[Cha
                 told.add(use)
         for use in sorted(told, reverse=True):
             if had[use] != bool(held[use]):
-                yield Change(commit, *key, *use, "remove" if had[use] else "add")
+                yield UseChange(commit, *key, *use, "remove" if had[use] else "add")

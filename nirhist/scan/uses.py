@@ -9,17 +9,18 @@ from typing import NamedTuple
 
 from nirhist.c.layout import guards
 from nirhist.git.trees import Tree
-from nirhist.kinds.spellings import words_for
 from nirhist.model import Key, Table
 from nirhist.scan.components import component_of
 from nirhist.scan.mentions import CALL, CASE, DESIGNATOR, NAME, OPTION, PROTOTYPE, RULE, STRING, Mention
 from nirhist.scan.options import lowering_options
 from nirhist.scan.source import SourceFile
-from nirhist.scan.spellings import entry_meant, is_builder, search_pattern
+from nirhist.scan.spellings import entry_meant, is_builder, search_pattern, spellings_of
 
 EVIDENCE = ("case", "macro", "build", "option", "rule", "reference")
 
 _CREATES = re.compile(r"(?:instr_create|nir_build_alu\w*)\s*\([^;()]*$")
+_ASSIGNED = re.compile(r"\w+\s*=((?:[^,;(){}]|\((?:[^()]|\([^()]*\))*\))*)")
+_LONGEST_ASSIGNMENT = 600
 
 
 class Use(NamedTuple):
@@ -37,6 +38,12 @@ class Use(NamedTuple):
     """In a patch: `add` or `remove`."""
 
 
+class _Found(NamedTuple):
+    file: SourceFile
+    key: Key
+    mention: Mention
+
+
 def evidence_of(mention: Mention, code: str) -> str:
     if mention.pasted:
         return "macro"
@@ -52,36 +59,41 @@ def evidence_of(mention: Mention, code: str) -> str:
 
 
 def uses_at(tree: Tree, table: Table, keys: set[Key]) -> list[Use]:
-    options = lowering_options(tree, (name for kind, name in keys if kind == "opcode"))
+    options = lowering_options(tree, [name for kind, name in keys if kind == "opcode"])
     indices = {name for kind, name in keys if kind == "index"}
     carriers = {("intrinsic", i.name) for i in table.intrinsics.values() if not indices.isdisjoint(i.indices)}
-    needles = [*options, *(name for _, name in keys), *(name.lower() for name in indices)]
-    words = [word for key in keys for word in words_for(key)]
-    found = []
-    for path in tree.grep(search_pattern(keys | carriers, *options)):
+    words, builders = spellings_of(keys).union(options), frozenset(filter(is_builder, spellings_of(carriers)))
+    needles = [*options, *(name for _, name in keys), *(name.lower() for name in indices), "##"]
+    found: list[_Found] = []
+    for path in tree.grep(search_pattern(words | builders)):
         file = SourceFile(path, tree.read(path) or b"")
-        if any(needle in file.text for needle in needles) or "##" in file.text:
-            meant = (use for use in _meant(file, table, options, words, bool(indices)) if use[0] in keys)
-            found += [_use(file, key, mention) for key, mention in meant]
-    return sorted(set(found), key=lambda use: (*use[:3], EVIDENCE.index(use.evidence), use.path, use.line))
+        if any(needle in file.text for needle in needles):
+            found += _meant(file, file.mentions_of(words), table, options)
+            if any(re.search(rf"\.\s*{name.lower()}\b", file.text) for name in indices):
+                found += _designators(file, builders)
+    return sorted(
+        {_use(*use) for use in found if use.key in keys},
+        key=lambda use: (*use[:3], EVIDENCE.index(use.evidence), use.path, use.line),
+    )
 
 
 def _meant(
-    file: SourceFile,
-    table: Table,
-    options: Mapping[str, set[str]],
-    words: list[str] | None = None,
-    designators: bool = False,
-) -> Iterator[tuple[Key, Mention]]:
-    for mention in file.mentions if words is None else file.mentions_including(words):
+    file: SourceFile, mentions: list[Mention], table: Table, options: Mapping[str, set[str]]
+) -> Iterator[_Found]:
+    for mention in map(file.settled, mentions):
         if mention.role == OPTION:
-            yield from ((("opcode", name), mention) for name in sorted(options.get(mention.word, ())))
-        elif entry_meant(mention, table) and (key := entry_meant(mention := file.settled(mention), table)):
-            if mention.role == NAME and file.definition(mention.word, mention.start):
-                continue  # a variable that is spelled like a builder
-            yield key, mention
-            call = file.call(mention) if designators and key[0] == "intrinsic" and mention.role == CALL else None
-            yield from ((("index", named.spelled.upper()), named) for named in (call.designators if call else ()))
+            yield from (_Found(file, ("opcode", name), mention) for name in sorted(options.get(mention.word, ())))
+        elif key := entry_meant(mention, table):
+            may_be_a_variable = mention.role == NAME and is_builder(mention.word)
+            if not (may_be_a_variable and file.definition(mention.word, mention.start)):
+                yield _Found(file, key, mention)
+
+
+def _designators(file: SourceFile, builders: frozenset[str]) -> Iterator[_Found]:
+    for mention in file.spelled_out(builders):
+        call = file.call(mention)
+        for named in call.designators if call else ():
+            yield _Found(file, ("index", named.spelled.upper()), named)
 
 
 def _use(file: SourceFile, key: Key, mention: Mention) -> Use:
@@ -92,10 +104,14 @@ def _use(file: SourceFile, key: Key, mention: Mention) -> Use:
 
 
 def _condition(file: SourceFile, mention: Mention) -> str | None:
-    assigned = re.match(r"\w+\s*=((?:[^,;(){}]|\((?:[^()]|\([^()]*\))*\))*)", file.code[mention.start :][:600])
+    assigned = _ASSIGNED.match(file.code, mention.start, mention.start + _LONGEST_ASSIGNMENT)
     value = " ".join(assigned[1].replace("\\", "").split()) if assigned else ""
-    terms = guards(file.code, mention.start) + [value] * (value not in ("true", "1", ""))
-    return " and ".join(f"({term})" if "||" in term and terms[1:] else term for term in terms) or None
+    terms = guards(file.code, file.blocks, mention.start)
+    if value not in ("true", "1", ""):
+        terms.append(value)
+    if len(terms) > 1:
+        terms = [f"({term})" if "||" in term else term for term in terms]
+    return " and ".join(terms) or None
 
 
 def changed_uses(base: Tree, before: Table, head: Tree, after: Table) -> list[Use]:
@@ -106,23 +122,24 @@ def changed_uses(base: Tree, before: Table, head: Tree, after: Table) -> list[Us
         files = [SourceFile(path, tree.read(path) or b"") for path in changed]
         sets_options = any(mention.role == OPTION for file in files for mention in file.mentions)
         options = lowering_options(tree, table.opcodes) if sets_options else {}
-        sides.append([(file, *found) for file in files for found in _meant(file, table, options)])
+        sides.append([found for file in files for found in _meant(file, file.mentions, table, options)])
     was, now = sides
     surpluses = {"remove": _surplus(was, now), "add": _surplus(now, was)}
     return [_use(*use)._replace(action=action) for action, surplus in surpluses.items() for use in surplus]
 
 
-_Found = tuple[SourceFile, Key, Mention]
-
-
 def _surplus(ours: list[_Found], theirs: list[_Found]) -> Iterator[_Found]:
-    def sort(file: SourceFile, key: Key, mention: Mention) -> tuple[object, ...]:
-        return component_of(file.path), key, mention.role, mention.pasted
+    """Those on lines that the other side lacks come first."""
 
-    extra = Counter(sort(*use) for use in ours) - Counter(sort(*use) for use in theirs)
-    old_lines = {(use[1], use[0].line_text(use[2].start)) for use in theirs if sort(*use) in extra}
-    candidates = [use for use in ours if sort(*use) in extra]
-    for use in sorted(candidates, key=lambda use: (use[1], use[0].line_text(use[2].start)) in old_lines):
-        if extra[sort(*use)] > 0:
-            extra[sort(*use)] -= 1
+    def sort(use: _Found) -> tuple[object, ...]:
+        return component_of(use.file.path), use.key, use.mention.role, use.mention.pasted
+
+    def line(use: _Found) -> tuple[Key, str]:
+        return use.key, use.file.line_text(use.mention.start)
+
+    extra = Counter(map(sort, ours)) - Counter(map(sort, theirs))
+    their_lines = {line(use) for use in theirs if sort(use) in extra}
+    for use in sorted((use for use in ours if sort(use) in extra), key=lambda use: line(use) in their_lines):
+        if extra[sort(use)] > 0:
+            extra[sort(use)] -= 1
             yield use
