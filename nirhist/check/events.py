@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from nirhist import paths
 from nirhist.config import Config
-from nirhist.errors import NotFoundError, UnreadableError
+from nirhist.errors import DatabaseError, NotFoundError, UnreadableError
 from nirhist.git.series import Step, series, series_before
 from nirhist.git.trees import Tree
 from nirhist.git.walk import commits_between
@@ -15,6 +16,13 @@ from nirhist.lineage.composition import compose
 from nirhist.lineage.differ import merged_by_itself
 from nirhist.model import EMPTY_TABLE, Event, Table
 from nirhist.queries.snapshots import Snapshots
+from nirhist.queries.workspace import Workspace
+from nirhist.store.reading import Store
+from nirhist.store.tables import by_revision
+from nirhist.store.validity import corrections_of
+
+_Steps = list[list[Event]]
+"""The events of each of some commits, oldest first."""
 
 
 def net_events(snapshots: Snapshots, base: Tree, head: Tree, config: Config) -> list[Event]:
@@ -22,8 +30,10 @@ def net_events(snapshots: Snapshots, base: Tree, head: Tree, config: Config) -> 
     if start == end:
         return []
     committed = Tree(head.repository, head.commit)
-    undone = list(_steps(snapshots, committed, base, config))
-    done = list(_steps(snapshots, base, committed, config))
+    undone, done = _stored_steps(snapshots.workspace, base, committed, config) or (
+        list(_steps(snapshots, committed, base, config)),
+        list(_steps(snapshots, base, committed, config)),
+    )
     if head.edits:
         before = _table(snapshots, committed) or start
         edits, earlier = Step("", partial(head.diff_since, committed)), partial(series, head.repository, head.commit)
@@ -38,6 +48,26 @@ def net_events(snapshots: Snapshots, base: Tree, head: Tree, config: Config) -> 
     undone, done = ([[event for event in step if event.type != "change"] for step in side] for side in (undone, done))
     events = compose(start, end, reversed(undone), done)
     return snapshots.annotate([e if e.type != "change" else e._replace(commit=last_changed.get(e.key)) for e in events])
+
+
+def _stored_steps(workspace: Workspace, old: Tree, new: Tree, config: Config) -> tuple[_Steps, _Steps] | None:
+    """Those that only `old` has and those that only `new` has, if both ends were crawled with these corrections."""
+    with suppress(DatabaseError):
+        if old.edits or workspace.store.setting("corrections") != corrections_of(config):
+            return None
+        revisions = [revision for tree in (new, old) if (revision := workspace.stored_revision(tree.commit))]
+        if len(revisions) == 2:
+            theirs, ours = (workspace.graph.ancestors([revision.id]) for revision in revisions)
+            return _recorded(workspace.store, ours - theirs), _recorded(workspace.store, theirs - ours)
+    return None
+
+
+def _recorded(store: Store, revisions: set[int]) -> _Steps:
+    """Without releases, so that a report reads the same with a database and without."""
+    return [
+        [event._replace(commit=event.commit and event.commit._replace(release=None)) for event in events]
+        for events in by_revision(store.events_in(revisions))
+    ]
 
 
 def _steps(snapshots: Snapshots, old: Tree, new: Tree, config: Config) -> Iterator[list[Event]]:
