@@ -112,6 +112,19 @@ def test_git_applies_the_diff(behind):
     assert port(behind, "--write")["written"] == []
 
 
+@pytest.mark.parametrize("path", ['src/say "hi".c', "src/back\\slash.c", "src/a\ttab.c", "src/a space.c", "src/ü.c"])
+def test_odd_paths_are_reported_patched_and_written(repo, path):
+    repo.edit(RENAME).commit()
+    answer = port(fork(repo, {path: function("use(nir_intrinsic_cmask(instr));")}), "--diff")
+    assert [(finding["path"], finding["line"]) for finding in answer["findings"]] == [(path, 4)]
+    subprocess.run(["git", "apply"], input=answer["diff"].encode(), cwd=repo.path, check=True)
+    patched = repo.read(path)
+    assert "nir_intrinsic_comp_mask(" in patched
+    repo.git("reset", "--hard")
+    assert port(repo, "--write")["written"] == [path]
+    assert repo.read(path) == patched
+
+
 def test_write_refuses_uncommitted_changes(behind):
     behind.append("# mine", ALGEBRAIC)
     assert "uncommitted changes" in behind.error("port", "--onto", "main", "--write")

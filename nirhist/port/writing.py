@@ -13,6 +13,7 @@ from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from nirhist.diffs.paths import quoted
 from nirhist.errors import InputError
 from nirhist.git.diffs import raw_changes
 from nirhist.git.repository import Repository
@@ -45,11 +46,7 @@ def as_patch(repository: Repository, end: str, edits: Sequence[Edit]) -> bytes:
 
 def _quoted(path: str) -> bytes:
     """As git spells a path in a diff."""
-    name = os.fsencode(path)
-    escaped = re.sub(rb'[\x00-\x1f"\\\x7f]', lambda found: b"\\%03o" % found[0][0], name)
-    if escaped != name:
-        return b'"%s"' % escaped
-    return name + b"\t" if b" " in name else name
+    return os.fsencode(path if re.fullmatch(r'[^\x00-\x20"\\]*', path) else quoted(path))
 
 
 def write(repository: Repository, end: str, edits: Sequence[Edit]) -> list[str]:
