@@ -18,6 +18,13 @@ def pathspecs(globs: Iterable[str]) -> list[str]:
     return [f":(glob){glob}" if _WILDCARD.search(glob) else glob for glob in globs]
 
 
+def matches_any(path: str, globs: Iterable[str]) -> bool:
+    rests = {tuple(glob.split("/")) for glob in globs}
+    for name in path.split("/"):
+        rests = {rest for glob in rests if glob for first, rest in _next_steps(glob) if fnmatchcase(name, first)}
+    return () in rests
+
+
 class Listing:
     """Reads trees from the object stream, since a process for each of hundreds of merges would double a crawl."""
 

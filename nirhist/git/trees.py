@@ -8,10 +8,11 @@ from __future__ import annotations
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from nirhist.errors import GitError, InputError
 from nirhist.git.diffs import SOURCE_PATTERNS, SOURCE_SUFFIXES, commit_diff, contents_diff, raw_changes
+from nirhist.git.globs import Listing, matches_any
 from nirhist.git.repository import Repository, complaint
 
 MAX_SOURCE_BYTES = 64 * 1024 * 1024
@@ -58,6 +59,12 @@ class Tree:
             elif path in paths or path.startswith(tuple(f"{folder}/" for folder in paths)):
                 files[path] = blob_id(content, self.commit)
         return files
+
+    def files_matching(self, globs: Collection[str]) -> dict[str, str]:
+        committed = Listing(self.repository, globs).files(self.commit)
+        edited = {path: content for path, content in self.edits.items() if matches_any(path, globs)}
+        kept = {path: blob for path, blob in committed.items() if path not in edited}
+        return kept | {path: blob_id(content, self.commit) for path, content in edited.items() if content is not None}
 
     def read(self, path: str) -> bytes | None:
         if path in self.edits:

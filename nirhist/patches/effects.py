@@ -14,8 +14,10 @@ from nirhist.check.findings import Finding, judged
 from nirhist.check.review import review
 from nirhist.config import FILE_NAME, parse_config
 from nirhist.errors import InputError, UnreadableError
+from nirhist.git.globs import matches_any
 from nirhist.git.series import Step, series
 from nirhist.git.trees import Tree
+from nirhist.kinds import TABLE_KINDS
 from nirhist.model import Event
 from nirhist.patches.applying import Applied, applied
 from nirhist.patches.base import bases
@@ -57,11 +59,15 @@ def patch(snapshots: Snapshots, inputs: Sequence[Input], base_spec: str | None, 
                 tables = snapshots.table(before), snapshots.table(after)
             except UnreadableError as error:
                 raise item.origin.error(str(error)) from None
+            if any(matches_any(path, config.api_headers) for path in edited):
+                old, new, problems = snapshots.with_api(before, after, config.api_headers)
+                tables, notes = (old, new), [*notes, *(f"Unreadable, so left out: {p}" for p in problems)]
             step, patches_before = Step(item.message, partial(after.diff_since, before)), applied_steps.get(before, [])
             applied_steps[after] = [step, *patches_before]
             earlier = partial(chain, patches_before, series(workspace.repository, before.commit))
             events = snapshots.annotate(snapshots.events(*tables, step, earlier, config.corrections_for(item.commit)))
-            causes = Causes(partial(stored_past, workspace), events, before.commit)
+            in_tables = [event for event in events if event.kind in TABLE_KINDS]
+            causes = Causes(partial(stored_past, workspace), in_tables, before.commit)
             raised = review(snapshots, before, after, causes, config) if check else []
             findings, _ = judged(raised, config, warn_unused=False)
             uses = changed_uses(before, snapshots.table(before), after, snapshots.table(after))

@@ -12,10 +12,10 @@ from nirhist.config import Correction
 from nirhist.errors import DatabaseError, NotFoundError, UnreadableError
 from nirhist.git.series import Step
 from nirhist.git.trees import Tree
-from nirhist.kinds import KINDS
-from nirhist.lineage.differ import difference, removes_a_name
+from nirhist.kinds import API_KINDS, KINDS
+from nirhist.lineage.differ import difference, removes_a_name, with_hidden
 from nirhist.lineage.order import in_order
-from nirhist.model import Event, Key, Place, Table, as_source
+from nirhist.model import Event, Key, Place, Table, Unreadable, as_source
 from nirhist.queries.sources import line_of
 from nirhist.queries.workspace import Workspace
 from nirhist.store.tables import table_at
@@ -86,6 +86,23 @@ class Snapshots:
     def _evaluated(self, files: Mapping[str, str]) -> Table:
         self.workspace.repository.prefetch(set(files.values()) - self._uncommitted.keys())
         return self._reader.read(files)
+
+    def with_api(self, before: Tree, after: Tree, globs: Sequence[str]) -> tuple[Table, Table, list[Unreadable]]:
+        """Both tables with the declarations of these headers, and what `after` alone leaves unreadable."""
+        from nirhist.extract.reader import TableReader
+
+        tables: list[Table] = []
+        problems: list[tuple[Unreadable, ...]] = []
+        with TableReader(self._read_blob) as reader:
+            for tree in before, after:
+                files = {p: blob for p, blob in tree.files_matching(globs).items() if p not in paths.TABLE_FILES}
+                self._uncommitted |= {blob: tree.edits[p] or b"" for p, blob in files.items() if p in tree.edits}
+                self.workspace.repository.prefetch(set(files.values()) - self._uncommitted.keys())
+                reader.move(files)
+                tables.append(Table({**self.table(tree).parts, **{kind: reader.table.of(kind) for kind in API_KINDS}}))
+                problems.append(reader.unreadable)
+        old, new = with_hidden(tables[0], problems[0], tables[1:]), with_hidden(tables[1], problems[1], tables[:1])
+        return old, new, [problem for problem in problems[1] if problem not in problems[0]]
 
     def places(self, tree: Tree, keys: set[Key]) -> dict[Key, Place]:
         """Where the tree defines these entries."""
