@@ -72,6 +72,7 @@ def test_a_name_as_code_spells_it(api, typed, found):
 def test_a_name_that_means_nothing(api):
     assert "Did you mean nir_wind" in api.error("show", "nir_wnid")
     assert "Did you mean wobbles" in api.error("show", "wobles")
+    assert "Did you mean nir_load_widget" in api.error("show", "nir_load_widgte")
     assert "It is a macro" in api.error("show", "nir_foreach_cog", "--kind", "function")
 
 
@@ -166,6 +167,18 @@ def test_a_database_of_the_tables_alone(api):
     api.run("--db", "part.db", "log")
     assert "pause" in nirhist("--db", "part.db", "show", "nir_pause").out
     assert "C API" in nirhist("--db", "part.db", "table", "--kind", "api", exit=2).err
+
+
+def test_a_patch_to_a_header(api):
+    diff = api.edit({", const char *label": ""}, HEADER).git("diff")
+    assert "parameter 3 removed: const char *label" in api.run("patch", "-", stdin=diff).out
+
+
+def test_a_patch_that_breaks_a_declaration_removes_nothing(api):
+    diff = api.edit({"*label);": "*label @);"}, HEADER).git("diff")
+    (effect,) = api.json("patch", "-", stdin=diff)["patches"]
+    assert effect["events"] == []
+    assert "Unreadable" in effect["notes"][0]
 
 
 def test_a_helper_that_replaces_a_builder_and_outlives_its_entry(repo):

@@ -70,7 +70,8 @@ class TypeKind(DeclaredKind[Type]):
             return [Fact.line("Type", entry.type), Fact("Fields", rows)]
         if entry.is_forward:
             return [Fact.line("Type", f"{entry.type}, which no tracked header defines")]
-        listed = None if entry.parameters is None else parameter_list(entry.parameters, entry.variadic)
+        named = entry.parameters if any(parameter.name for parameter in entry.parameters or ()) else None
+        listed = parameter_list(named, entry.variadic) if named else None
         return [Fact.line("Type", self.prototype(entry)), Fact.line("Parameters", listed)]
 
     def field_change(self, field: str, old: Type, new: Type) -> Iterator[str]:

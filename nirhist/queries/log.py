@@ -47,6 +47,7 @@ def log(history: NameHistory, name: str | None, ends: Sequence[Point], wanted: L
         start, end = (workspace.graph.ancestors([point.revision.id]) for point in ends)
         scope = end - start
     namesakes: list[Namesake] = []
+    notes = workspace.gaps(scope, kinds_of(wanted.kind))
     if name is None:
         recorded = workspace.store.events_in(scope, kinds_of(wanted.kind))
     else:
@@ -55,6 +56,9 @@ def log(history: NameHistory, name: str | None, ends: Sequence[Point], wanted: L
             raise history.absence(name, chosen[0].key)
         relatives = [relative for lifetime in chosen for relative in history.lineage(lifetime)]
         namesakes = [other for lifetime in chosen for other in history.namesakes(lifetime)]
+        for type_ in (lifetime.key[1] for lifetime in chosen[:1] if lifetime.key[0] == "type"):
+            if workspace.store.names_like([f"{type_}.*"]):
+                notes.append(f"Its fields have histories of their own. See `nirhist log '{type_}.*'`.")
         own = dict.fromkeys(r for lifetime in relatives for r in lifetime.events if r.revision in scope)
         recorded = list(dict.fromkeys([*own, *consequences(workspace, own)]))
     events = [
@@ -63,7 +67,7 @@ def log(history: NameHistory, name: str | None, ends: Sequence[Point], wanted: L
         if (not wanted.types or event.type in wanted.types)
         and (not wanted.fields or any(field in event.fields for field in wanted.fields))
     ]
-    return Log(history.point.commit, events[: wanted.limit], namesakes, workspace.gaps(scope))
+    return Log(history.point.commit, events[: wanted.limit], namesakes, notes)
 
 
 def consequences(workspace: Workspace, recorded: Iterable[Recorded]) -> list[Recorded]:
@@ -72,6 +76,9 @@ def consequences(workspace: Workspace, recorded: Iterable[Recorded]) -> list[Rec
     for revision, event in recorded:
         if event.kind in _REFERRED_TO and (causes := causes_among([event])):
             beside = workspace.store.events_in([revision], kinds_of(KINDS[event.kind].group))
-            implied = set(without_implied([other.event for other in beside])[1].get((event.type, event.key), ()))
-            found += [other for other in beside if other.event in implied or cause_of(other.event, causes)]
+            # Other types' events are not shown, so what follows from them too is no mere consequence.
+            alone = [event, *(other.event for other in beside if other.event.kind != event.kind)]
+            rest, implied = without_implied(alone)
+            following = {*implied.get((event.type, event.key), ()), *(e for e in rest if cause_of(e, causes))}
+            found += [other for other in beside if other.event in following]
     return found

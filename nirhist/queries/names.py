@@ -71,9 +71,16 @@ def unknown_name(store: Store, typed: str, choice: str | None) -> str:
         kind = others[0][0]
         hint = f" It is {'an' if kind[0] in 'aeiou' else 'a'} {kind}."
     else:
-        known = [name for _, name in store.known_names(kinds_of(choice))]
-        members = [field.rpartition(".")[2] for field in known if "." in field]
-        prefixed = [key for key in patterns_for(name, choice) if key not in keys_spelled(name, BUILDER)]
-        hint = did_you_mean(prefixed[0][1] if prefixed else name, [*known, *members]) or " See `nirhist table`."
+        hint = _close_names(store, name, choice) or " See `nirhist table`."
     what = {TABLES: "intrinsic, index or opcode", API: "declaration", ALL: "intrinsic, index, opcode or declaration"}
     return f"no {what.get(choice or TABLES, choice)} is called {name}.{hint}"
+
+
+def _close_names(store: Store, name: str, choice: str | None) -> str:
+    known = store.known_names(kinds_of(choice))
+    choices = {spelled for _, full in known for spelled in (full, full.rpartition(".")[2])}
+    likeliest = next(iter(patterns_for(name, choice)), ("", name))
+    if likeliest not in keys_spelled(name, BUILDER):
+        return did_you_mean(likeliest[1], choices)
+    builders = {f"nir_{bare}" for kind, bare in known if kind in ("intrinsic", "opcode")}
+    return did_you_mean(name, choices | builders)

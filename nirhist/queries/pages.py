@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from math import inf
 from typing import Any, NamedTuple
 
 from nirhist.errors import InputError, NotFoundError
@@ -73,8 +74,8 @@ def only_entry(history: NameHistory, name: str, kind: str | None) -> tuple[str, 
 
 
 def show(history: NameHistory, name: str, kind: str | None) -> list[Page]:
-    """What exists comes before what is gone."""
-    forms = sorted(last_forms(history, name, kind), key=lambda form: form[2] is not None)
+    """What exists comes first, and then what went last."""
+    forms = sorted(last_forms(history, name, kind), key=lambda form: -form[2].revision if form[2] else -inf)
     related = {other for _, entry, _ in forms for other in KINDS[entry.kind].details_from}
     table = history.workspace.table(history.point, related) if related else EMPTY_TABLE
     sources = Sources(history.workspace, history.point)

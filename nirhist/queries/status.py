@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from nirhist.kinds import KINDS
 from nirhist.model import Unreadable
 from nirhist.queries.workspace import Workspace
 from nirhist.store.reading import Store
@@ -46,5 +47,5 @@ def status(workspace: Workspace, new_revisions: int) -> Status:
         store.count_events(),
         {name: commit for name, (commit, _) in store.tips().items()},
         unreadable_in(store),
-        workspace.gaps(revisions),
+        workspace.gaps(revisions, KINDS),
     )

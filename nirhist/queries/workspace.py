@@ -169,14 +169,14 @@ class Workspace:
         point.require_readable(lambda problem: any(map(problem.spoils, kinds)))
         return table_at(self.store, point.revision.id, kinds, names)
 
-    def gaps(self, revisions: set[int]) -> list[str]:
+    def gaps(self, revisions: set[int], kinds: Collection[str] = TABLE_KINDS) -> list[str]:
         """What the events of these revisions cannot tell."""
         notes = [
             f"History before {r.commit.id[:11]} is unknown: the clone is shallow. `git fetch --unshallow` gets it."
             for r in self.store.boundaries()
             if r.id in revisions
         ]
-        spoiled = (r for r in self.store.unreadable() if any(problem.names is None for problem in r.unreadable))
+        spoiled = (r for r in self.store.unreadable() if any(p.spoils(kind) for p in r.unreadable for kind in kinds))
         if unreadable := [r.commit.id[:11] for r in spoiled if r.id in revisions]:
             listed = ", ".join(unreadable if len(unreadable) <= 5 else [*unreadable[:5], "..."])
             notes.append(f"Unreadable at {listed}: the next readable commit has those changes.")

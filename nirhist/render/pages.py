@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from nirhist import wording
-from nirhist.kinds import KINDS, Function, Macro
+from nirhist.kinds import KINDS, Declared, Field, Function, Macro
 from nirhist.kinds.declared import parameter_list
 from nirhist.kinds.kind import Fact
 from nirhist.kinds.values import shown
@@ -30,6 +30,7 @@ def facts(page: Page) -> list[Fact]:
         Fact.line("Helper", page.helper and f"{wording.prototype(page.helper)}\n{_about_helper(page, page.helper)}"),
         Fact.line("Eval", page.evaluation),
         Fact.line("Defined", page.place and str(page.place)),
+        Fact.line("Was in", page.entry.header if page.gone and isinstance(page.entry, Declared) else None),
     ]
     return [fact for fact in found if fact.rows]
 
@@ -60,7 +61,9 @@ def _fate(page: Page) -> list[Fact]:
         return [gone, Fact("Then", steps), Fact.line("Use instead", "nothing is known")]
     # Steps of one commit stand side by side, and do not weaken each other.
     doubt = wording.inferred(*{step.commit: step for step in (*page.steps, page.gone)}.values())
-    advice = [paint(", ".join(page.use_instead), "bold") + doubt, *map(wording.prototype, page.successors)]
+    was = wording.summary(page.entry)
+    differing = [new for new in page.successors if KINDS[new.kind].call(new) or wording.summary(new) != was]
+    advice = [paint(", ".join(page.use_instead), "bold") + doubt, *map(wording.prototype, differing)]
     return [gone, Fact("Then", steps), Fact("Use instead", [[line] for line in advice])]
 
 
@@ -72,8 +75,15 @@ def _fact_lines(found: list[Fact], width: int) -> Iterator[str]:
             yield (paint(f"  {'' if number else label}".ljust(_LABEL_WIDTH), "cyan") + line).rstrip()
 
 
+def _is_told_by_another(page: Page, shown_names: Container[str]) -> bool:
+    """A bare member finds one field under each name that its struct has had."""
+    gone = page.gone
+    return isinstance(page.entry, Field) and gone is not None and gone.type == "rename" and gone.new[0] in shown_names
+
+
 def show_text(pages: Sequence[Page], width: int) -> Iterator[str]:
-    for number, page in enumerate(pages):
+    names = {page.entry.name for page in pages if page.named}
+    for number, page in enumerate([page for page in pages if not _is_told_by_another(page, names)] or pages):
         entry = page.entry
         if number:
             yield ""
