@@ -4,10 +4,10 @@ import random
 import sqlite3
 
 import pytest
-from support import brief
+from support import TABLE, Repo, brief
 
 from nirhist import History, UnreadableError
-from nirhist.demo.scaffold import OPCODES
+from nirhist.demo.scaffold import INTRINSICS, INTRINSICS_PRELUDE, OPCODES
 
 COGS, AXLES = "src/compiler/nir/nir_cogs.h", "src/compiler/nir/nir_axles.h"
 CASTS = "#define DEFINE_CAST(name, type) \\\nstatic inline type *name(void *p) { return p; }\n"
@@ -38,6 +38,18 @@ def test_a_database_without_the_api_says_so_when_alone(repo):
     repo.run("--db", "h.db", "log")
     with History(db="h.db") as history, pytest.raises(Exception, match="no history of the C API"):
         history.table(kind="api")
+
+
+def test_a_header_from_before_nir_is_whole_and_has_no_false_birth(tmp_path):
+    repo, types = Repo.empty(tmp_path / "old"), "src/compiler/glsl_types.h"
+    repo.commit("Types", {types: "void glsl_one(void);\n"})
+    repo.commit("More types", {types: "void glsl_one(void);\nvoid glsl_two(void);\n"})
+    repo.commit("NIR", {INTRINSICS: INTRINSICS_PRELUDE + TABLE})
+    repo.commit("Beside the headers", {"src/compiler/nir/nir.c": "int x;\n"})
+    repo.commit("Cogs", {COGS: "void nir_turn(int by);\n"})
+    assert names(repo) == {"glsl_one", "glsl_two", "nir_turn"}
+    assert brief(repo.json("log", "--kind", "api")["events"]) == ["add >nir_turn"]
+    assert repo.json("crawl")["revisions"] == 3
 
 
 def test_a_move_changes_only_the_header(repo):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from nirhist.git.repository import Repository
@@ -23,6 +23,13 @@ def matches_any(path: str, globs: Iterable[str]) -> bool:
     for name in path.split("/"):
         rests = {rest for glob in rests if glob for first, rest in _next_steps(glob) if fnmatchcase(name, first)}
     return () in rests
+
+
+def covering_paths(globs: Sequence[str]) -> list[str]:
+    """Literal paths that hold all matches, and more. git walks history twice as fast with these as with a wildcard."""
+    folders = {_WILDCARD.split(glob)[0].rpartition("/")[0] or "." for glob in globs if _WILDCARD.search(glob)}
+    inside = tuple(f"{folder}/" for folder in folders)
+    return [path for path in (*sorted(folders), *globs) if not path.startswith(inside) and not _WILDCARD.search(path)]
 
 
 class Listing:

@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 
 from nirhist.diffs.paths import unquoted
 from nirhist.git.diffs import PLAIN
-from nirhist.git.globs import Listing, pathspecs
+from nirhist.git.globs import Listing, covering_paths, pathspecs
 from nirhist.git.objects import widen
 from nirhist.git.repository import Repository, as_lines
 from nirhist.model import Commit, as_text
@@ -39,6 +39,8 @@ class Node(NamedTuple):
     first_parent_files: Files
     diff: str
     """From the first parent's files to these. Empty where the files have to be read instead."""
+    is_bystander: bool
+    """It is no node after all, and only touches a file beside those that a glob matches."""
 
 
 def nearest_node(repository: Repository, commit: str, paths: Sequence[str]) -> str | None:
@@ -61,7 +63,7 @@ def walking(
     if hunks and not repository.promisor:  # a partial clone would fetch the files one by one
         diff += ["-U0", "-a"]
     with (
-        repository.stream("rev-list", *_GRAPH, start, "--", *pathspecs(paths)) as lister,
+        repository.stream("rev-list", *_GRAPH, start, "--", *covering_paths(paths)) as lister,
         repository.stream(*diff, _FORMAT, "--", *pathspecs(paths), stdin=lister.stdout) as differ,
     ):
 
@@ -114,7 +116,8 @@ class Record(NamedTuple):
             before.pop(unquoted(path), None)
             if old_mode.startswith("10"):
                 before[unquoted(path)] = old
-        return Node(self.commit, self.message, self.parents, files, before, mark + patch if is_faithful else "")
+        diff, is_bystander = mark + patch if is_faithful else "", len(self.parents) == 1 and not raw.strip()
+        return Node(self.commit, self.message, self.parents, files, before, diff, is_bystander)
 
 
 def _records(output: IO[bytes]) -> Iterator[Record]:

@@ -52,11 +52,18 @@ class Miner:
 
         reader = self._reader
         for node in self._nodes(start, records, tracked, known):
+            precedes_nir = self._precedes_nir(node)
+            if node.is_bystander and not precedes_nir:
+                yield Mined(node._replace(files={}, first_parent_files={}), None, ())
+                continue
             reader.move(_without_version(node.files))
             table, unreadable = reader.table, reader.unreadable
             suspects = reader.move(_without_version(node.first_parent_files), all_hunks(node.diff))
             kept = node._replace(files=paths.table_files(node.files), first_parent_files={}, diff="")
             mined = Mined(kept, self._version_in(node.files.get(paths.VERSION)), unreadable)
+            if precedes_nir:  # what its headers have was born earlier, at a time that is unknown
+                yield mined._replace(node=kept._replace(parents=(), is_bystander=False), events=[], table=table)
+                continue
             if len(node.parents) != 1 or reader.unreadable != unreadable:
                 yield mined._replace(table=table)
                 continue
@@ -87,18 +94,19 @@ class Miner:
         repository = self._repository
 
         def follow(node: Node) -> list[str]:
-            # Seventeen years of Mesa came before NIR, and hold nothing to find.
-            if not (paths.has_table(node.files) or paths.has_table(node.first_parent_files)):
-                folders = (f"{node.commit.id}:{folder}" for folder in paths.FOLDERS)
-                if not any(map(repository.find_object, folders)):
-                    return []
-            return [parent for parent in node.parents if parent not in known]
+            return [] if self._precedes_nir(node) else [parent for parent in node.parents if parent not in known]
 
         nodes: Iterable[Node] = nodes_from(start, records, Listing(repository, tracked), follow)
         if repository.promisor:
             nodes = list(nodes)
             repository.prefetch(b for n in nodes for b in (*n.files.values(), *n.first_parent_files.values()))
         return nodes
+
+    def _precedes_nir(self, node: Node) -> bool:
+        """Seventeen years of Mesa do, and are not followed."""
+        if paths.has_table(node.files) or paths.has_table(node.first_parent_files):
+            return False
+        return not any(self._repository.find_object(f"{node.commit.id}:{folder}") for folder in paths.FOLDERS)
 
     def _read_version(self, blob: str | None) -> str | None:
         return as_text(self._repository.read(blob)[:64]).strip() if blob else None

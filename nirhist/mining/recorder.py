@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from nirhist.kinds import KINDS
 from nirhist.lineage.differ import difference, merged_by_itself, with_hidden
@@ -30,7 +30,7 @@ class Recorder:
 
     def record(self, mined: Mapping[str, Mined], ids: dict[str, int]) -> None:
         """`ids` has the revisions stored so far, and gains the new ones."""
-        revisions = [(self._add_revision(item, ids), item) for item in _parents_first(mined)]
+        revisions = [(self._add_revision(item, ids), item) for item in _without_bystanders(_parents_first(mined))]
         since_checkpoint: dict[int, int] = {}
         for revision, item in revisions:
             parent_ids = self._graph.parents[revision]
@@ -70,13 +70,23 @@ class Recorder:
 
     def _events(self, item: Mined, parents: list[Table], bases: list[Table]) -> tuple[list[Event], Table]:
         if item.events is not None:
-            return item.events, replay(parents[0], item.events)
+            return item.events, item.table or replay(parents[0], item.events)
         assert item.table
         table = with_hidden(item.table, item.unreadable, parents)
         if item.node.commit.id in self._boundaries:
             return [], table
         before = merged_by_itself(parents, bases, table)
         return self._miner.explained(item.node, list(difference(before, table)), before, table), table
+
+
+def _without_bystanders(parents_first: Iterable[Mined]) -> Iterator[Mined]:
+    nearest: dict[str, str] = {}
+    for item in parents_first:
+        parents = tuple(nearest.get(parent, parent) for parent in item.node.parents)
+        if item.node.is_bystander:
+            nearest[item.node.commit.id] = parents[0]
+        else:
+            yield item._replace(node=item.node._replace(parents=parents))
 
 
 def _parents_first(mined: Mapping[str, Mined]) -> Iterator[Mined]:
