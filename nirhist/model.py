@@ -43,7 +43,7 @@ class Table:
 
     __slots__ = ("parts",)
 
-    def __init__(self, parts: Mapping[str, Mapping[str, Any]]) -> None:
+    def __init__(self, parts: Mapping[str, dict[str, Any]]) -> None:
         self.parts = {kind: parts.get(kind, {}) for kind in KINDS}
 
     def __eq__(self, other: object) -> bool:
@@ -88,7 +88,7 @@ class Table:
 
     def updated(self, updates: Mapping[Key, Entry | None]) -> Table:
         """With these entries put in, or taken out where None."""
-        copies = {kind: dict(self.parts[kind]) for kind in {kind for kind, _ in updates}}
+        copies = {kind: self.parts[kind].copy() for kind in {kind for kind, _ in updates}}
         for (kind, name), entry in updates.items():
             if entry is None:
                 copies[kind].pop(name, None)

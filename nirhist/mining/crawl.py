@@ -36,7 +36,7 @@ def crawl(
     The C API is mined if `api` asks for it, and from then on. Its commits are further revisions all through
     the graph, so the first time everything is mined afresh.
     """
-    with store.database.writing(), _collector_paused():
+    with store.database.writing(), _collecting_seldom():
         writer = Writer(store)
         former, asked = store.tips(), set(tips)
         lacks_api = api and mined_headers(store) != config.api_headers and not holds_more_than(repository, store)
@@ -74,15 +74,14 @@ def crawl(
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A crawl keeps nearly all that it allocates, and looking for cycles in that takes a fifth of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+def _collecting_seldom() -> Iterator[None]:
+    """A crawl keeps nearly all that it allocates, and looking for cycles in that would take a fifth of its time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000, 50, 100)
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        gc.set_threshold(*usual)
 
 
 def _is_gone(repository: Repository, name: str, commit: str) -> bool:

@@ -99,7 +99,9 @@ class Snapshots:
                 self._uncommitted |= {blob: tree.edits[p] or b"" for p, blob in files.items() if p in tree.edits}
                 self.workspace.repository.prefetch(set(files.values()) - self._uncommitted.keys())
                 reader.move(files)
-                tables.append(Table({**self.table(tree).parts, **{kind: reader.table.of(kind) for kind in API_KINDS}}))
+                tables.append(
+                    Table({**self.table(tree).parts, **{kind: reader.table.parts[kind] for kind in API_KINDS}})
+                )
                 problems.append(reader.unreadable)
         old, new = with_hidden(tables[0], problems[0], tables[1:]), with_hidden(tables[1], problems[1], tables[:1])
         return old, new, [problem for problem in problems[1] if problem not in problems[0]]
