@@ -35,4 +35,6 @@ TOUR = (
     Stop("Between two releases, with an input on which a changed opcode differs.", "diff 1.2 2.0 --witness"),
     Stop("CI catches a branch that lands late.", "check --base main --head late", exit=1),
     Stop("A fork gets the edits that need no judgement.", "port main..fork --onto main --diff", exit=1),
+    Stop("The hand-written C API has a history too, here on the branch `api`.", "diff api-fork api --kind api"),
+    Stop("A function that is gone, and the way to today's.", "show nir_cog_setup --at api"),
 )
