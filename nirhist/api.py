@@ -8,7 +8,7 @@ from functools import partial, wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from nirhist.errors import one_of
-from nirhist.kinds import FIELDS, KIND_CHOICES, KINDS
+from nirhist.kinds import FIELDS, KIND_CHOICES, KINDS, Intrinsic, Opcode
 from nirhist.kinds.intrinsic import DIVERGENCE_CLASSES
 from nirhist.mining.crawler import Crawler
 from nirhist.model import EVENT_TYPES, Event, Progress
@@ -54,6 +54,14 @@ def _with_witnesses(events: list[Event]) -> list[Event]:
     from nirhist.eval.witness import with_witnesses
 
     return with_witnesses(events)
+
+
+def _with_evaluation(page: Page) -> Page:
+    if page.gone or not isinstance(page.entry, Intrinsic | Opcode):
+        return page
+    from nirhist.eval.evaluation import evaluability
+
+    return page._replace(evaluation=evaluability(page.entry))
 
 
 def _reads_one_state(
@@ -176,11 +184,9 @@ class History:
     @_reads_one_state
     def show(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> list[Page]:
         """One page for each entry that the name or glob means."""
-        from nirhist.eval.evaluation import evaluability
         from nirhist.queries.pages import show
 
-        pages = show(*self._about(name, at, kind))
-        return [page if page.gone else page._replace(evaluation=evaluability(page.entry)) for page in pages]
+        return [_with_evaluation(page) for page in show(*self._about(name, at, kind))]
 
     @_reads_one_state
     def log(

@@ -16,6 +16,10 @@ UPDATE revisions SET unreadable = json_array(
     json_array('src/compiler/nir/nir_opcodes.py', problem, NULL)
 ) WHERE problem IS NOT NULL;
 
+-- Every query looks for these, and they are rare.
+CREATE INDEX boundaries ON revisions (id) WHERE boundary;
+CREATE INDEX unreadable_revisions ON revisions (id) WHERE unreadable IS NOT NULL;
+
 ALTER TABLE use_commits ADD COLUMN landed TEXT NOT NULL DEFAULT '';
 UPDATE use_commits SET landed = date;
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -13,6 +14,7 @@ from nirhist.cli.output import open_closed_streams, tell
 from nirhist.errors import NirhistError
 
 _INTERRUPTED = 130
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -62,4 +64,8 @@ def run(args: Sequence[str] | None = None) -> int:
 
 def main() -> None:
     open_closed_streams()
-    sys.exit(run())
+    # Answers are many small tuples with no cycles. Collecting as often as Python would, and at exit, costs a tenth.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    status = run()
+    gc.freeze()
+    sys.exit(status)

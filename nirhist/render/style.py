@@ -12,6 +12,7 @@ _CODES = {"plain": 0, "bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33,
 _MARKS = {style: chr(0xFDD0 + position) for position, style in enumerate(_CODES)}
 _CONTROLS = (*range(0x09), *range(0x0B, 0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
 _ESCAPED = {code: ascii(chr(code))[1:-1] for code in _CONTROLS}
+_MARK = re.compile(f"[{''.join(_MARKS.values())}]")
 _GLUE = chr(0xFDEF)
 _UNMARKED = dict.fromkeys(map(ord, _MARKS.values()), "") | {ord(_GLUE): " "}
 _COLOURED = _UNMARKED | {ord(mark): f"\x1b[{_CODES[style]}m" for style, mark in _MARKS.items()}
@@ -31,7 +32,7 @@ def for_terminal(text: str, colour: bool = False) -> str:
 
 
 def visible_length(text: str) -> int:
-    return len(text) if text.isascii() else len(text.translate(_UNMARKED))
+    return len(text) if text.isascii() else len(_MARK.sub("", text))
 
 
 def wrapped(text: str, width: int, lead: str = "") -> list[str]:
@@ -41,11 +42,12 @@ def wrapped(text: str, width: int, lead: str = "") -> list[str]:
     lines: list[str] = []
     for paragraph in text.split("\n"):
         line, length = "", 0
-        for word in [paragraph] if len(paragraph) <= room else paragraph.split(" "):
-            if line and length + visible_length(word) > room:
+        for word in [paragraph] if visible_length(paragraph) <= room else paragraph.split(" "):
+            size = visible_length(word)
+            if line and length + size > room:
                 lines.append(line)
                 line, length = "", 0
-            line, length = f"{line}{word} ", length + visible_length(word) + 1
+            line, length = f"{line}{word} ", length + size + 1
         lines.append(line)
     return [((" " * indent if number else lead) + line).rstrip() for number, line in enumerate(lines)]
 
