@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial, wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
-from nirhist.errors import one_of
-from nirhist.kinds import FIELDS, KIND_CHOICES, KINDS, Intrinsic, Opcode
+from nirhist.errors import InputError, one_of
+from nirhist.kinds import FIELDS, KIND_CHOICES, KINDS, TABLE_KINDS, Intrinsic, Opcode
 from nirhist.kinds.intrinsic import DIVERGENCE_CLASSES
 from nirhist.mining.crawler import Crawler
 from nirhist.model import EVENT_TYPES, Event, Progress
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from nirhist.site.building import Site
 
 Path = str | os.PathLike[str]
+_TABLE_FIELDS = {field for kind in TABLE_KINDS for field in KINDS[kind].entry._fields}
 _Arguments = ParamSpec("_Arguments")
 _Answer = TypeVar("_Answer")
 
@@ -205,6 +206,8 @@ class History:
 
         types = [one_of(type_, EVENT_TYPES, "event type") for type_ in _many(types)]
         fields = [one_of(field, FIELDS, "field") for field in _many(fields)]
+        if fields and not kind and not name and not _TABLE_FIELDS.issuperset(fields):
+            kind = ALL
         ends = split_range(range) if range else ()
         specs = [*ends, *self._crawler.in_view(at or (ends[1] if ends else "HEAD"))]
         wanted = LogFilter(self._kind_meant(kind, [name] if name else [], *specs), types, fields, limit)
@@ -311,7 +314,9 @@ class History:
         settings = ({str(key): str(value) for key, value in given.items()} for given in (indices, memory))
         texts = [",".join(map(str, given)) if isinstance(given, list | tuple) else str(given) for given in arguments]
         request = Request(texts, bits, *settings)
-        return evaluate(*only_entry(self._crawler.seen_from(at), name, _kind(kind)), request)
+        if is_about_api(_kind(kind)):
+            raise InputError("only opcodes and intrinsics can be evaluated. Give one of those as --kind, or none.")
+        return evaluate(*only_entry(self._crawler.seen_from(at), name, kind), request)
 
     @_reads_one_state
     def site(self, folder: Path, at: str = "HEAD", *, commit_url: str | None = None) -> Site:

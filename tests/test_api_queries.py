@@ -1,11 +1,13 @@
 """Questions about the hand-written C API, and about builders that a header replaces."""
 
 import json
+import os
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
-from support import brief, nirhist
+from support import NIRHIST, brief, nirhist
 
 from nirhist import Function, Parameter, replay
 from nirhist.demo.scaffold import BUILDERS
@@ -62,6 +64,7 @@ def stored_kinds(path):
         ("weight", ("field", "nir_old_gadget.weight")),
         (".weight", ("field", "nir_old_gadget.weight")),
         ("gadget->motion.wobbles", ("field", "nir_old_gadget.motion.wobbles")),
+        ("box->gadget.spin", ("field", "nir_old_gadget.spin")),
         ("field:wob*", ("field", "nir_old_gadget.motion.wobbles")),
     ],
 )
@@ -73,6 +76,7 @@ def test_a_name_that_means_nothing(api):
     assert "Did you mean nir_wind" in api.error("show", "nir_wnid")
     assert "Did you mean wobbles" in api.error("show", "wobles")
     assert "Did you mean nir_load_widget" in api.error("show", "nir_load_widgte")
+    assert "only opcodes and intrinsics" in api.error("eval", "nir_wind", "--kind", "api")
     assert "It is a macro" in api.error("show", "nir_foreach_cog", "--kind", "function")
 
 
@@ -106,6 +110,7 @@ def test_show_gives_each_step_to_what_is_used_today(api):
     text = api.run("show", "nir_wind").out
     assert "nir_wind_up was renamed to nir_gadget_wind_up" in text
     assert "void nir_gadget_wind_up(" in text
+    assert "Until then it is nir_wind." in api.error("show", "nir_wind_up", "--at", api.start)
 
 
 def test_a_changed_signature(api):
@@ -113,6 +118,7 @@ def test_a_changed_signature(api):
     commit = api.edit(change, HEADER).commit()
     event = api.json("log", "nir_wind")["events"][0]
     assert event["fields"]["parameters"]["new"][0] == {"type": "long", "name": "turns"}
+    assert api.json("log", "--field", "parameters")["events"] == [event]
     text = api.run("log", "nir_wind").out
     for line in ("3 removed: const char *label", "turns moved: 2 -> 1", "turns: int -> long", "3 added: bool fast"):
         assert f"parameter {line}" in event["parameters"]
@@ -161,6 +167,13 @@ def test_a_database_alone_and_its_view(api):
             "SELECT type, parameters FROM declarations WHERE name = 'nir_is_wound'"
         ).fetchone()
     assert (type_, json.loads(parameters)[0]["name"]) == ("bool", "gadget")
+
+
+def test_completion_offers_members(api):
+    api.run("crawl")
+    words = {"_NIRHIST_COMPLETE": "bash_complete", "COMP_WORDS": "nirhist show wob", "COMP_CWORD": "2"}
+    done = subprocess.run(NIRHIST, cwd=api.path, env=os.environ | words, capture_output=True, text=True)
+    assert done.stdout.split() == ["plain,wobbles"]
 
 
 def test_a_database_of_the_tables_alone(api):

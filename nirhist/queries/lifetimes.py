@@ -94,7 +94,10 @@ class NameHistory:
         where = "" if first and first.revision in self.scope else ", on another branch"
         commit = first and first.event.commit
         hint = f"It arrives in {dated(commit)}{where}" if commit else "It is on another branch"
-        return NotFoundError(f"{typed} does not exist at {self.point.commit[:11]}. {hint}: pick that with --at.")
+        former = f" Until then it is {', '.join(first.event.old)}." if first and first.event.type == "rename" else ""
+        return NotFoundError(
+            f"{typed} does not exist at {self.point.commit[:11]}. {hint}: pick that with --at.{former}"
+        )
 
     def of(self, key: Key) -> list[Lifetime]:
         if key not in self._lifetimes:

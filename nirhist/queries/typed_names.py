@@ -16,7 +16,8 @@ _NUMBER = re.compile(r"(?:([^(]*)[\s:#=])?(0x[0-9a-f]{1,8}|\d{1,9})", re.ASCII)
 
 def as_name(typed: str) -> str:
     name = _AFTER.sub("", _BEFORE.sub("", typed).replace("::", ".")) or typed
-    return name.rpartition("->")[2] or name  # what comes before the arrow is a variable
+    # An expression starts from a variable, so only its last member tells anything.
+    return f"field:{re.split(r'->|[.]', name)[-1]}" if "->" in name else name
 
 
 def is_number(typed: str) -> bool:

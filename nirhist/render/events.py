@@ -57,7 +57,8 @@ def implied_lines(cause: Event, implied: Sequence[Event]) -> Iterator[str]:
     for event in implied:
         is_member = KINDS[event.kind].holder((event.before or event.after)[0]) == cause.key
         (members if is_member else others).append(event)
-    for lead, events in ("with its", members), ("respelled in", others):
+    fate = "removes its" if cause.type == "replace" else "with its"
+    for lead, events in (fate, members), ("respelled in", others):
         names = [event.key[1].removeprefix(f"{cause.key[1]}.") for event in events]
         listed = f": {', '.join(names)}" if len(names) <= _MOST_IMPLIED else ""
         if events:
