@@ -39,14 +39,18 @@ class Brackets:
 
     def __init__(self, code: str, pair: str) -> None:
         self._places, self._innermost = [-1], [-1]
+        self._partners: dict[int, int] = {}
+        self._end = len(code)
         unclosed = [-1]
-        for found in re.finditer(rf"\n\}}|[{pair}]", code):
+        for found in re.finditer(rf"\n\}}|[{re.escape(pair)}]", code):
             if found[0] == pair[0]:
                 unclosed.append(found.start())
-            elif found[0] == pair[1]:
-                del unclosed[max(1, len(unclosed) - 1) :]
-            else:  # a brace in the first column ends a function, whatever its conditionals have left open
-                del unclosed[1:]
+            elif len(unclosed) > 1:
+                # A brace in the first column ends a function, whatever its conditionals have left open.
+                first = -1 if found[0] == pair[1] else 1
+                self._partners |= dict.fromkeys(unclosed[first:], found.end() - 1)
+                self._partners[found.end() - 1] = unclosed[-1]
+                del unclosed[first:]
             self._places.append(found.end() - 1)
             self._innermost.append(unclosed[-1])
 
@@ -54,6 +58,10 @@ class Brackets:
         """Those that are open at a position, innermost first."""
         while (position := self._innermost[bisect_left(self._places, position) - 1]) >= 0:
             yield position
+
+    def partner(self, position: int) -> int:
+        """The end of the code, for a bracket that has none."""
+        return self._partners.get(position, self._end)
 
     def innermost(self, position: int) -> int | None:
         return next(self.around(position), None)

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from nirhist import paths
+from nirhist.c.macros import Macro
 from nirhist.extract.builders import read_scheme
 from nirhist.git.trees import Tree
 from nirhist.kinds import KINDS
 from nirhist.kinds.signature import Signature
 from nirhist.model import Key, Table, as_text
 from nirhist.scan import prefixes
+from nirhist.scan.api import Api, header_blobs, read_api
 from nirhist.scan.includes import Includes
 from nirhist.scan.mentions import DEFINITION, Mention
 from nirhist.scan.source import SourceFile
@@ -50,15 +52,19 @@ class Codebase:
         table: Table,
         more: Mapping[str, Helper] = {},
         more_files: Mapping[str, SourceFile] = {},
+        headers: Collection[str] = paths.HEADERS,
     ) -> None:
         """`more` and `more_files` have definitions and files that the tree would gain, such as those of a fork."""
         self.tree, self.table, self._more, self._more_files = tree, table, more, more_files
+        self._globs = headers
         self._files: dict[str, SourceFile] = {}
         self._scanned: dict[tuple[str, bytes], SourceFile] = {}
         self._in_core: dict[str, Helper | None] = {}
         self._definers: dict[str, set[str]] = {}
         self._seen_from: dict[str, set[str]] = {}
         self._last_search: tuple[frozenset[str], set[str]] = frozenset(), set()
+        self._has_word: dict[tuple[str, str], bool] = {}
+        self._macros: dict[tuple[str, str], tuple[Macro, SourceFile] | None] = {}
         self._aliases: dict[tuple[str, ...], set[str]] = {}
 
     def share_files(self, other: Codebase) -> None:
@@ -76,6 +82,36 @@ class Codebase:
             else:
                 self._files[path] = self._scanned.setdefault((path, content), SourceFile(path, content))
         return self._files[path]
+
+    @cached_property
+    def headers(self) -> dict[str, str]:
+        """Those of the C API, with their blob ids."""
+        return header_blobs(self.tree, self._globs)
+
+    @cached_property
+    def api(self) -> Api:
+        return read_api(self.tree, self.headers)
+
+    def visible_with(self, word: str, user: SourceFile) -> Iterator[SourceFile]:
+        """The file and the headers that it includes, nearest first, if they have the word."""
+        if word in user.text:
+            yield user
+        for path in self._includes.seen_from(user):
+            if (word, path) not in self._has_word:
+                self._has_word[word, path] = not path.endswith(".py") and word in self.file(path).text
+            if self._has_word[word, path]:
+                yield self.file(path)
+
+    def macro(self, name: str, user: SourceFile, position: int | None = None) -> tuple[Macro, SourceFile] | None:
+        """What a name means in a file if it is a macro, and the file that defines it."""
+        if own := user.macro(name, position):
+            return own, user
+        if (name, user.path) not in self._macros:
+            entry = self.api.named(name)
+            files = [self.file(entry.header)] if entry else self.visible_with(name, user)
+            defined = ((macro, file) for file in files if file is not user and (macro := file.macro(name)))
+            self._macros[name, user.path] = next(defined, None)
+        return self._macros[name, user.path]
 
     @cached_property
     def core(self) -> list[SourceFile]:
@@ -149,7 +185,7 @@ class Codebase:
 
     def _visible_files(self, user: SourceFile) -> set[str]:
         if user.path not in self._seen_from:
-            visible = self._seen_from[user.path] = self._includes.seen_from(user)
+            visible = self._seen_from[user.path] = set(self._includes.seen_from(user))
             # A header may rely on what its includer has brought in.
             if not user.path.endswith((".c", ".cpp", ".cc", ".cxx")):
                 name = re.sub(r"\W", ".", os.path.basename(user.path))

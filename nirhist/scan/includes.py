@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 
 from nirhist.scan.source import SourceFile
@@ -18,20 +18,18 @@ class Includes:
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._direct: dict[str, list[str]] = {}
         for path in paths:
-            self._by_name[os.path.basename(_as_included(path))].append(path)
+            self._by_name[_as_included(path.rpartition("/")[2])].append(path)
 
-    def seen_from(self, file: SourceFile) -> set[str]:
-        """All that it includes, directly or not."""
-        seen: set[str] = set()
-        todo = list(self._included_by(file))
+    def seen_from(self, file: SourceFile) -> Iterator[str]:
+        """All that it includes, directly or not. The nearest come first, and are read only as they are asked for."""
+        todo = deque(dict.fromkeys(self._included_by(file)))
+        seen = set(todo)
         while todo:
-            path = todo.pop()
-            if path not in seen:
-                seen.add(path)
-                if path not in self._direct:
-                    self._direct[path] = list(self._included_by(self._read(path)))
-                todo += self._direct[path]
-        return seen
+            yield (path := todo.popleft())
+            if path not in self._direct:
+                self._direct[path] = list(dict.fromkeys(self._included_by(self._read(path))))
+            todo += (header for header in self._direct[path] if header not in seen)
+            seen.update(self._direct[path])
 
     def _included_by(self, file: SourceFile) -> Iterator[str]:
         for spelled in file.includes:
@@ -45,4 +43,4 @@ class Includes:
 
 
 def _as_included(path: str) -> str:
-    return _GENERATOR.sub(".h", path)
+    return _GENERATOR.sub(".h", path) if path.endswith((".py", ".in")) else path

@@ -12,7 +12,9 @@ from typing import NamedTuple
 
 from nirhist.c.declarations import Declaration, Declarations
 from nirhist.c.layout import Brackets
-from nirhist.c.outline import Outline
+from nirhist.c.macros import Macro, parse_define
+from nirhist.c.outline import DIRECTIVE, Outline
+from nirhist.c.scopes import Scopes
 from nirhist.c.tokens import split_arguments
 from nirhist.c.words import occurrences
 from nirhist.errors import UnreadableError
@@ -38,6 +40,7 @@ MAX_CALL_CHARACTERS = 20_000
 
 _DESIGNATOR = re.compile(r"\.\s*(\w+)[\w.\s]*=(?!=)")
 _OPENING = re.compile(r"\s*\(")
+_DEFINE = re.compile(r"[ \t]*#[ \t]*define\b")
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)')
 _MAY_BE_SEVERAL = re.compile(r"__VA_ARGS__|\.\.\.|#|\w<[\w:\s]*,")
 
@@ -63,6 +66,7 @@ class SourceFile:
     def __init__(self, path: str, content: bytes) -> None:
         self.path, self.text, self._content = path, as_characters(content), content
         self._definitions: dict[str, list[tuple[Mention, Declaration]]] = {}
+        self._macros: dict[str, list[tuple[int, Macro]]] = {}
 
     @cached_property
     def code(self) -> str:
@@ -91,6 +95,21 @@ class SourceFile:
     @cached_property
     def parentheses(self) -> Brackets:
         return Brackets(self.code, "()")
+
+    @cached_property
+    def scopes(self) -> Scopes:
+        return Scopes(self.code)
+
+    def macro(self, name: str, position: int | None = None) -> Macro | None:
+        """As it is last defined before a position, or in the file."""
+        if name not in self._macros:
+            places = occurrences(frozenset([name]), self.code) if name in self.text else []
+            starts = (self.code.rfind("\n", 0, place.start()) + 1 for place in places)
+            lines = (DIRECTIVE.search(self.code, start) for start in starts if _DEFINE.match(self.code, start))
+            defined = ((line.start(), parse_define(line[0])) for line in lines if line)
+            self._macros[name] = [(start, macro) for start, macro in defined if macro and macro.name == name]
+        earlier = [macro for start, macro in self._macros[name] if position is None or start < position]
+        return earlier[-1] if earlier else None
 
     @cached_property
     def includes(self) -> list[str]:
