@@ -7,11 +7,13 @@ from support import DRIVER, RENAME, brief, function
 
 from nirhist.demo.scaffold import OPCODES
 from nirhist.git.series import Step
-from nirhist.kinds import Intrinsic, Opcode
+from nirhist.kinds import Constant, Field, Function, Intrinsic, Macro, Opcode, Type
 from nirhist.lineage import signals
 from nirhist.lineage.differ import difference
 from nirhist.lineage.lineage import Context, with_lineage
 from nirhist.model import Table
+
+HEADER = "src/compiler/nir/nir.h"
 
 
 def hunk(was, now, path=DRIVER):
@@ -56,11 +58,24 @@ def other(name, **fields):
 # fmt: off
 NEEDS = {
     "alike": Change("rename wake_lane>wake_lanes", ["wake_lane"], ["wake_lanes"]),
-    "nearly-the-same": Change("rename wake_lane>wake_lane_toy", ["wake_lane"], ["wake_lane_toy"]),
+    "contains": Change("rename wake_lane>wake_lane_toy", ["wake_lane"], ["wake_lane_toy"]),
     "same-signature": Change("rename nap>doze", ["nap"], ["doze"], diff=swap("nap", "doze")),
     "same-definition": Change(
         "rename nap>doze", [other("nap", doc="Sleeps.")], [other("doze", doc="Sleeps.")],
         diff=redefined("nap", "doze")),
+    "other-signature": Change(
+        "remove nir_nap>", [Function("nir_nap")], [Function("nir_doze", "int")], message="Replace nir_nap",
+        diff=swap("nap", "doze")),
+    "follows-its-type": Change(
+        "rename toy.size>toys.size; rename toy>toys", [Type("toy"), Field("toy.size")],
+        [Type("toys"), Field("toys.size", "long")]),
+    "forwarded": Change(
+        "replace nir_nap>nir_doze", [Function("nir_nap", header=HEADER)], stays=[Function("nir_doze")],
+        diff=hunk("static inline void nir_nap(int time) { nir_doze(time, true); }", "", HEADER)),
+    "other-kind": Change(
+        "remove toy.has_nap>", [Field("toy.has_nap")], stays=[Function("nir_lower_nap")],
+        message="Drop an old option\n\nNothing asks nir_lower_nap for it."),
+    "one-place": Change("remove nap>", ["nap"], stays=[other("doze")], diff=swap("nap", "doze"), message="Switch over"),
     "same-place": Change(
         "rename nap>doze", ["nap"], [other("doze")], diff=swap("nap", "doze") + redefined("nap", "doze")),
     "namesake": Change("replace fblur>intrinsic:blur", [Opcode("fblur")], stays=[other("blur")]),
@@ -69,15 +84,13 @@ NEEDS = {
     "family": Change(
         "replace nap_slow>nap_quick; replace wake_slow>wake_quick", ["nap_slow", "wake_slow"],
         stays=["nap_quick", "wake_quick"], message="Switch everything to quick ones"),
-    "swapped": Change("replace nap>doze", ["nap"], stays=["doze"], diff=swap("nap", "doze"), message="Switch over"),
+    "swapped": Change("replace nap>doze", ["nap"], stays=["doze"], diff=swap("nap", "doze") * 2, message="Switch over"),
     "usual-choice": Change(
         "replace nap>doze", ["nap"], stays=["doze", "wake"], message="Switch over",
         diff=swap("nap", "doze") * 2 + swap("nap", "wake")),
     "swapped-earlier": Change(
         "replace nap>doze", ["nap"], stays=["doze"], message="Drop the unused nap",
         earlier=[("Tidy", ""), ("Tidy", ""), ("toy: stop using nap", swap("nap", "doze"))]),
-    "went-elsewhere": Change(
-        "remove wake_lane>", ["wake_lane"], ["wake_lane_toy"], ["nap"], diff=swap("wake_lane", "nap")),
     "names-both": Change(
         "rename nap>doze", ["nap"], [other("doze")], message="Make nap the doze",
         diff=redefined("nap", "doze") + swap("nap", "doze") + swap("nap", "wake"), stays=["wake"]),
@@ -91,12 +104,8 @@ NEEDS = {
     "says-unused": Change(
         "remove nap_lane_toy>; remove wake_lane_toy>", ["nap_lane_toy", "wake_lane_toy"],
         stays=["nap_lane", "wake_lane"], message="Drop unused intrinsics"),
-    "says-added": Change(
-        "rename count_shapes>count_triangles", ["count_shapes"], ["count_triangles", "count_spheres"],
-        message="Rename shapes, and add spheres", diff=swap("count_shapes", "count_triangles(b) + nir_count_spheres")
-        + redefined("count_shapes", 'count_triangles", "count_spheres')),
     "says-other-thing": Change(
-        "replace nap>doze", ["nap"], ["doze"], message="Doze instead of napping", diff=swap("nap", "doze")),
+        "replace nap>doze", ["nap"], ["doze"], message="Doze instead of napping", diff=swap("nap", "doze") * 2),
 }
 # fmt: on
 
@@ -112,9 +121,69 @@ def test_every_signal_is_needed(signal, monkeypatch):
 def test_another_merge_request_is_not_looked_at():
     link = "\n\nPart-of: <https://example.org/merge_requests/{}>"
     change = NEEDS["swapped-earlier"]._replace(message="Drop nap" + link.format(2))
-    moved = [("toy: stop using nap" + link.format(number), swap("nap", "doze")) for number in (2, 1)]
+    moved = [("toy: stop using nap" + link.format(number), swap("nap", "doze") * 2) for number in (2, 1)]
     assert change._replace(earlier=moved).inferred() == "replace nap>doze"
     assert change._replace(earlier=moved[1:]).inferred() == "remove nap>"
+
+
+def test_a_helper_is_phased_out_over_many_merge_requests():
+    earlier = [(f"Tidy\n\nPart-of: <https://example.org/{number}>", "") for number in range(100)]
+    earlier.append(("toy: stop using nir_nap", swap("nap", "doze") * 2))
+    change = Change("", [Function("nir_nap")], stays=[Function("nir_doze")], earlier=earlier)
+    assert change.inferred() == "replace nir_nap>nir_doze"
+    assert change._replace(diff=hunk("nir_nap(b);", "")).inferred() == "remove nir_nap>"
+
+
+@pytest.mark.parametrize(
+    ("old", "code", "expected"),
+    [
+        (Macro("nir_nap", ()), "#define nir_nap(b) nir_doze(b, 1)", "replace nir_nap>function:nir_doze"),
+        (Function("nir_nap"), "int nir_nap(int b) { assert(b); return nir_doze(b); }", "replace nir_nap>nir_doze"),
+        (Function("nir_nap"), "int nir_nap(int b) { return nir_doze(half(b)); }", "remove nir_nap>"),
+        (Function("nir_nap"), "void nir_nap(int b) { nir_doze(b); wake(b); }", "remove nir_nap>"),
+        (Constant("TOY_NAP"), "TOY_NAP = DOZE,", "replace TOY_NAP>DOZE"),
+        (Constant("TOY_NAP"), "TOY_NAP = DOZE + 1,", "remove TOY_NAP>"),
+    ],
+)
+def test_only_a_plain_call_or_alias_forwards(old, code, expected):
+    stays = [Function("nir_doze"), Constant("DOZE")]
+    assert Change("", [old._replace(header=HEADER)], stays=stays, diff=hunk(code, "", HEADER)).inferred() == expected
+
+
+def test_successors_cross_kinds():
+    assert Change("", [Function("nir_nap")], [Macro("nir_nap", ())]).inferred() == "replace nir_nap>macro:nir_nap"
+    assert Change("", [Function("nir_nap")], stays=["nap"]).inferred() == "replace nir_nap>intrinsic:nap"
+    accessor = Change("", [Field("toy.size")], [Function("toy_size")], diff=hunk("t->size", "toy_size(t)") * 2)
+    assert accessor.inferred() == "replace toy.size>function:toy_size"
+
+
+def test_a_table_entry_never_gives_way_to_c():
+    change = Change("", ["nap"], [Function("nir_nap")], [Function("nir_doze")], "Use nir_doze", swap("nap", "doze") * 2)
+    assert change.inferred() == "remove nap>"
+
+
+def test_a_member_of_another_struct_must_be_new_or_named():
+    change = Change("", [Field("toy.size")], stays=[Field("toy_box.size")])
+    assert change.inferred() == "remove toy.size>"
+    assert change._replace(message="Ask toy_box").inferred() == "replace toy.size>toy_box.size"
+    assert change._replace(stays=[], comes=change.stays).inferred() == "replace toy.size>toy_box.size"
+
+
+def test_padding_continues_nothing():
+    diff = hunk("int asleep;", "int _pad;", HEADER)
+    change = Change("", [Field("toy.asleep", header=HEADER)], [Field("toy._pad")], message="Replace asleep", diff=diff)
+    assert change.inferred() == "remove toy.asleep>"
+
+
+def test_a_renamed_struct_takes_its_fields_and_functions_along(repo):
+    header = "typedef struct {\n   int size;\n} nir_old_toy;\nint nir_old_toy_size(nir_old_toy *toy);\n"
+    repo.commit(files={HEADER: header})
+    repo.edit({"old_": ""}, HEADER).commit()
+    assert sorted(brief(repo.json("log", "--kind", "api", "--range", "HEAD^..HEAD")["events"])) == [
+        "rename nir_old_toy.size>nir_toy.size",
+        "rename nir_old_toy>nir_toy",
+        "rename nir_old_toy_size>nir_toy_size",
+    ]
 
 
 def test_users_may_be_left_a_choice():
@@ -132,7 +201,7 @@ def test_a_rename_carries_its_evidence(repo):
     event = repo.latest()[0]
     assert brief([event]) == ["rename CMASK>COMP_MASK"]
     assert 0.5 < event["confidence"] < 1
-    assert "COMP_MASK takes the place of CMASK in the table" in event["evidence"]
+    assert "COMP_MASK is defined where CMASK was" in event["evidence"]
 
 
 def test_unlike_names_are_a_rename_when_users_swap_them(repo):

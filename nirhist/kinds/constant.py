@@ -9,6 +9,7 @@ from nirhist.kinds.declared import DeclaredKind, types_named
 from nirhist.kinds.kind import Fact
 
 if TYPE_CHECKING:
+    from nirhist.kinds import Entry
     from nirhist.model import Key
 
 
@@ -30,6 +31,13 @@ class ConstantKind(DeclaredKind[Constant]):
 
     def refers_to(self, entry: Constant) -> set[Key]:
         return types_named(entry.enum)
+
+    def similarity(self, old: Constant, new: Constant) -> float:
+        """Never whole, since nothing but the enum is known."""
+        return 0.9 if old.enum == new.enum else 0.0
+
+    def can_stand_in(self, old: Constant, new: Entry) -> bool:
+        return new.kind in ("constant", "macro")
 
     def summary(self, entry: Constant) -> str:
         return entry.enum or ""

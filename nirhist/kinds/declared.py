@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from nirhist import paths
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 
 ADeclared = TypeVar("ADeclared", bound="Declared")
 
+CALLED = ("function", "macro", "intrinsic", "opcode")
+"""The kinds that code can call, the last two through their builders."""
+
 _WORD = re.compile(r"\[[^]]*\]|([A-Za-z_]\w*)")
 _IDENTIFIER = re.compile(r"\w+")
 _C_WORDS = frozenset(
@@ -23,6 +27,13 @@ _C_WORDS = frozenset(
     | {"const", "volatile", "restrict", "struct", "union", "enum"}
 )
 _PLACE_OF_NAME = re.compile(r"(?:[^(\[]|\((?=\*))*?(?=[)\[]|\((?!\*)|$)")
+
+
+# After a name: its parameters, a body with at most assertions, and one call that has no other inside. Or `= OTHER`.
+_FORWARDING = re.compile(
+    r"(?:\([^(){};]*+\))?(?:[\s\\{=]|assert\([^;]*+;)++(?:return\s+)?"
+    r"(\w++)(?:\([^()]*+\)(?:;?[\s\\]*+\}|[ \t]*\n)|,?[ \t]*\n)"
+)
 
 
 class DeclaredKind(Kind[ADeclared]):
@@ -43,6 +54,25 @@ class DeclaredKind(Kind[ADeclared]):
     def winner(self, declarations: Iterable[ADeclared]) -> ADeclared:
         """Ties go to the header whose path sorts first, and there to the one that is given first."""
         return max(sorted(declarations, key=lambda entry: entry.header), key=self.precedence)
+
+    def stem(self, name: str) -> str:
+        return name.removeprefix("nir_").removeprefix("NIR_")
+
+    def words(self, entry: ADeclared) -> list[str]:
+        return [entry.name]
+
+    def finder(self, names: Collection[str]) -> Callable[[str], list[str]]:
+        return lambda word: [word] if word in names else []
+
+    def search_text(self, name: str) -> str:
+        return self.stem(name).lower()
+
+    def defined_as(self, entry: ADeclared) -> set[str]:
+        return {entry.name}
+
+    def forwards_to(self, entry: ADeclared, code: str) -> list[str]:
+        ends = accumulate(len(before) + len(entry.name) for before in code.split(entry.name)[:-1])
+        return [found[1] for end in ends if (found := _FORWARDING.match(code, end))]
 
     def encoded(self, entry: ADeclared) -> dict[str, Any]:
         fields = super().encoded(entry)

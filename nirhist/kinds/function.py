@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from nirhist.kinds.declared import DeclaredKind, declaration, parameter_list, types_named
+from nirhist.kinds.declared import CALLED, DeclaredKind, declaration, parameter_list, types_named
 from nirhist.kinds.kind import Fact
 from nirhist.kinds.signature import Parameter, Signature
 
 if TYPE_CHECKING:
+    from nirhist.kinds import Entry
     from nirhist.model import Key
 
 
@@ -29,12 +31,21 @@ class Function(NamedTuple):
 class FunctionKind(DeclaredKind[Function]):
     name, plural, entry = "function", "functions", Function
     signature_fields = ("returns", "parameters", "variadic")
+    is_phased_out = True
 
     def call(self, entry: Function) -> Signature:
         return Signature(entry.name, entry.parameters, variadic=entry.variadic)
 
     def refers_to(self, entry: Function) -> set[Key]:
         return types_named(entry.returns, *(parameter.type for parameter in entry.parameters))
+
+    def similarity(self, old: Function, new: Function) -> float:
+        """By types alone, since callers never see the names of parameters."""
+        was, now = (Counter([f"-> {entry.returns}", *(each.type for each in entry.parameters)]) for entry in (old, new))
+        return 2 * (was & now).total() / (was + now).total()
+
+    def can_stand_in(self, old: Function, new: Entry) -> bool:
+        return new.kind in CALLED
 
     def summary(self, entry: Function) -> str:
         return f"{parameter_list(entry.parameters, entry.variadic)} -> {entry.returns}"

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from nirhist.kinds.signature import Signature
@@ -53,10 +52,12 @@ class Kind(Generic[AnEntry]):
     spellings: tuple[Spelling, ...]
     signature_fields: tuple[str, ...]
     """Those that code using an entry has to agree with."""
-    look_back = 1
-    """How many of the commits before a removal are diffed for its users, besides those that name it."""
     details_from: tuple[str, ...] = ()
     """The kinds that `details` looks at."""
+    spells_others = False
+    """Whether its names are part of other entries, which `respelled` can then follow."""
+    is_phased_out = False
+    """Whether its users may move over many merge requests."""
 
     def canonical(self, typed: str) -> str:
         """The name of the entry that a spelling stands for, once its prefix is gone."""
@@ -88,20 +89,39 @@ class Kind(Generic[AnEntry]):
         """The part of a name that tells it from others."""
         return name
 
+    def scope(self, entry: AnEntry) -> str | None:
+        """What it belongs to, where its stem alone can mean several entries."""
+        return None
+
     def words(self, entry: AnEntry) -> list[str]:
         """What code calls it, where an entry of another kind could come to be called so."""
         return [spelling.of(entry.name) for spelling in self.spellings if spelling.form == BUILDER]
 
-    def named_by(self, word: str, entries: Mapping[str, Any]) -> list[str]:
-        """Which of these a word of code can mean. A word in quotes begins with `'`, and a member with `.`."""
-        if not word.startswith(self._prefixes):
-            return []
-        names = [self.canonical(word.removeprefix(prefix)) for prefix in self._prefixes if word.startswith(prefix)]
-        return [name for name in names if name in entries]
+    def finder(self, names: Collection[str]) -> Callable[[str], list[str]]:
+        """Tells which of these a word of code can mean. A word in quotes begins with `'`, and a member with `.`."""
+        prefixes = tuple(spelling.prefix or "'" for spelling in self.spellings if spelling.form != DESIGNATOR)
 
-    @cached_property
-    def _prefixes(self) -> tuple[str, ...]:
-        return tuple(spelling.prefix or "'" for spelling in self.spellings if spelling.form != DESIGNATOR)
+        def find(word: str) -> list[str]:
+            if not word.startswith(prefixes):
+                return []
+            meant = [self.canonical(word.removeprefix(prefix)) for prefix in prefixes if word.startswith(prefix)]
+            return [name for name in meant if name in names]
+
+        return find
+
+    def search_text(self, name: str) -> str:
+        """What every line that names it has, in lower case. In a table a helper may add the verb."""
+        return (name.partition("_")[2] or name).lower()
+
+    def defined_as(self, entry: AnEntry) -> set[str]:
+        """The words that may name it where it is defined. A helper can add a part or two in front."""
+        parts = entry.name.split("_")
+        endings = ["_".join(parts[start:]) for start in range(min(3, len(parts)))]
+        return {word for ending in endings for word in (ending, f"'{ending}", f"'{ending.lower()}")}
+
+    def forwards_to(self, entry: AnEntry, code: str) -> list[str]:
+        """The name that it is only another name for, if this code defines it so."""
+        return []
 
     def similarity(self, old: AnEntry, new: AnEntry) -> float:
         """From 0 to 1: how much of the signature is kept."""

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from nirhist.kinds.declared import DeclaredKind, parameter_list
+from nirhist.kinds.declared import CALLED, DeclaredKind, parameter_list
 from nirhist.kinds.kind import Fact
 from nirhist.kinds.signature import Parameter, Signature
+
+if TYPE_CHECKING:
+    from nirhist.kinds import Entry
 
 
 class Macro(NamedTuple):
@@ -26,9 +29,13 @@ class Macro(NamedTuple):
 class MacroKind(DeclaredKind[Macro]):
     name, plural, entry = "macro", "macros", Macro
     signature_fields = ("parameters", "variadic")
+    is_phased_out = True
 
     def call(self, entry: Macro) -> Signature | None:
         return None if entry.parameters is None else Signature(entry.name, entry.parameters, variadic=entry.variadic)
+
+    def can_stand_in(self, old: Macro, new: Entry) -> bool:
+        return new.kind in (("macro", "constant", "function", "type") if old.parameters is None else CALLED)
 
     def summary(self, entry: Macro) -> str:
         return "" if entry.parameters is None else parameter_list(entry.parameters, entry.variadic)

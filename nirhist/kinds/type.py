@@ -39,6 +39,7 @@ class TypeKind(DeclaredKind[Type]):
     name, plural, entry = "type", "types", Type
     signature_fields = ("type",)
     details_from = ("field", "constant")
+    spells_others = True
 
     def precedence(self, entry: Type) -> tuple[bool, ...]:
         return entry.type in AGGREGATES, not entry.is_forward, *super().precedence(entry)

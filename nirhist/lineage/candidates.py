@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from functools import cache, partial
 from typing import NamedTuple
 
 from nirhist.kinds import KINDS, Entry
-from nirhist.lineage.evidence import Evidence, Moves
+from nirhist.lineage.evidence import Evidence
 from nirhist.lineage.names import likeness, stem
+from nirhist.lineage.swaps import Moves, Swap
 from nirhist.model import Key, key_of
 
 MAX_PAIRS = 4_000_000
@@ -22,10 +23,12 @@ class Leads(NamedTuple):
     """Where to look for the successor of one removed entry."""
 
     moves: Moves
-    named: dict[Key, bool]
+    definitions: list[Swap]
+    named: Mapping[Key, bool] = {}
     """In the commit message, and whether in its subject."""
     earlier_moves: Moves = Moves()
-    namesakes: frozenset[Key] = frozenset()
+    namesakes: Set[Key] = frozenset()
+    forwarded_to: Set[Key] = frozenset()
     plain_form: Key | None = None
     relative: Key | None = None
     """What the pattern of most of the commit's removals leads to."""
@@ -36,20 +39,22 @@ class Pair:
         self.old, self.new, self.key, self.leads = old, new, key_of(new), leads
         self.evidence, self.message, self.kind = evidence, evidence.message, KINDS[old.kind]
         self.likeness = likeness(old, new)
-        self.similarity = self.kind.similarity(old, new) if old.kind == new.kind else 0.0
+        self.respelled = evidence.respelled(old)
+        self.similarity = self.kind.similarity(self.respelled, new) if old.kind == new.kind else 0.0
         self.swaps, self.earlier_swaps = leads.moves.to[self.key], leads.earlier_moves.to[self.key]
 
 
 def with_added(removed: Sequence[Entry], added: Sequence[Entry], evidence: Evidence) -> Iterator[list[Pair]]:
-    """For each removed entry, the added ones of its kind that might carry it on."""
+    """For each removed entry, the added ones that might carry it on. All are of one kind."""
     if len(removed) * len(added) > MAX_PAIRS:
         return
     for old in removed:
-        kin = [new for new in added if new.kind == old.kind]
-        leads = Leads(evidence.moves[key_of(old)], {})
-        shortlist = heapq.nlargest(_SHORTLIST, kin, key=lambda new: likeness(old, new))
-        shortlist += [new for new in kin if key_of(new) in leads.moves.to and new not in shortlist]
-        yield [Pair(old, new, leads, evidence) for new in shortlist if KINDS[old.kind].can_continue(old, new)]
+        kind, respelled = KINDS[old.kind], evidence.respelled(old)
+        if possible := [new for new in added if kind.can_continue(respelled, new)]:
+            leads = Leads(evidence.moves(old), evidence.definitions(old))
+            shortlist = heapq.nlargest(_SHORTLIST, possible, key=partial(likeness, old))
+            shortlist += [new for new in possible if key_of(new) in leads.moves.to and new not in shortlist]
+            yield [Pair(old, new, leads, evidence) for new in shortlist]
 
 
 def leads_for(removed: Sequence[Entry], evidence: Evidence) -> Iterator[tuple[Entry, Leads]]:
@@ -57,24 +62,27 @@ def leads_for(removed: Sequence[Entry], evidence: Evidence) -> Iterator[tuple[En
     plain_forms = {old: key for old in removed if (key := _plain_form(old, evidence))}
     family = max(plain_forms, *_twins(removed, evidence), {}, key=len)
     is_most = len(family) >= max(2, 0.6 * len(removed))
-    named = cache(lambda verb: evidence.named_in(evidence.message, verb))
+    named = cache(evidence.named)
     for old in removed:
-        yield (
-            old,
-            Leads(
-                evidence.moves[key_of(old)],
-                named(stem(old).partition("_")[0]),
-                namesakes=frozenset(evidence.spelled(KINDS[old.kind].words(old))),
-                plain_form=plain_forms.get(old),
-                relative=family.get(old) if is_most else None,
-            ),
+        kind, definitions = KINDS[old.kind], evidence.definitions(old)
+        forwards = [word for swap in definitions for word in kind.forwards_to(old, swap.removed_code)]
+        leads = Leads(
+            evidence.moves(old),
+            definitions,
+            named(stem(old).partition("_")[0]),
+            namesakes=evidence.spelled(kind.words(old)),
+            forwarded_to=evidence.spelled(forwards),
+            plain_form=plain_forms.get(old),
+            relative=family.get(old) if is_most else None,
         )
+        yield old, leads
 
 
 def with_remaining(old: Entry, leads: Leads, evidence: Evidence) -> list[Pair]:
-    keys = {*leads.moves.to, *leads.earlier_moves.to, *leads.named, *leads.namesakes, leads.plain_form, leads.relative}
-    remaining = filter(None, map(evidence.after.get, sorted(filter(None, keys))))
-    return [Pair(old, new, leads, evidence) for new in remaining if KINDS[old.kind].can_stand_in(old, new)]
+    keys = {*leads.moves.to, *leads.earlier_moves.to, *leads.named, *leads.namesakes, *leads.forwarded_to}
+    keys.update(filter(None, (leads.plain_form, leads.relative)))
+    possible = [evidence.after.get(key) for key in sorted(keys) if evidence.could_follow(old, key)]
+    return [Pair(old, new, leads, evidence) for new in possible if new]
 
 
 def _plain_form(old: Entry, evidence: Evidence) -> Key | None:

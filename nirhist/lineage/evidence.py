@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache, cached_property, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,11 +13,13 @@ from nirhist.git.series import Step
 from nirhist.kinds import KINDS, Entry
 from nirhist.lineage.message import Message
 from nirhist.lineage.names import stem
-from nirhist.lineage.swaps import Swap, swaps_in
+from nirhist.lineage.swaps import Moves, Swap, swaps_in
 from nirhist.model import Event, Key, Table, key_of
 
 MAX_SERIES = 30
 """How far back a series is followed."""
+MAX_SEARCH = 500
+"""How far back subjects are read for a name that is phased out. On Mesa that is about two weeks."""
 _MOST_MENTIONS = 3
 """Of the earlier commits that name an entry, how many are diffed."""
 
@@ -33,90 +35,100 @@ class Context(NamedTuple):
     """Nearest first. It is asked only about a removal that the change itself leaves unexplained."""
 
 
-class Moves:
-    """Where the users of one entry went."""
-
-    def __init__(self) -> None:
-        self.places = 0
-        """Those that took up any other entry."""
-        self.to: Counter[Key] = Counter()
-        self.only_to: Counter[Key] = Counter()
-        """Where nothing else went and nothing else came."""
-
-    def add(self, came: set[Key], alone: set[Key]) -> None:
-        if came:
-            self.places += 1
-            self.to.update(came)
-            self.only_to.update(alone & came)
-
-
 class Evidence:
     """For the removals of one group of kinds. It sees only the kinds that can follow them."""
 
     def __init__(self, group: str, events: Sequence[Event], after: Table, context: Context) -> None:
-        self.after, self._context = after, context
+        self.after, self._context, self._events = after, context, events
         self.message = Message(context.message)
-        self._kinds = [kind for kind in KINDS.values() if kind.follows(group)]
-        self._events = [event for event in events if KINDS[event.kind].group == group]
-        self.removed = {e.key: e.before[0] for e in self._events if e.type == "remove"}
-        self.added = {e.key: e.after[0] for e in events if e.type == "add" and KINDS[e.kind] in self._kinds}
+        self.removed = {e.key: e.before[0] for e in events if e.type == "remove" and KINDS[e.kind].group == group}
+        self.added = {event.key for event in events if event.type == "add"}
+        self.renamed: dict[Key, str] = {}
+        """The names that other entries are spelled with, as far as they are inferred yet."""
         gone = Table.build(self.removed.values())
-        self._entries = [(kind, {**gone.of(kind.name), **after.of(kind.name)}) for kind in self._kinds]
-        self._meanings = cache(self._look_up)
-        self._earlier_moves: dict[Step, dict[Key, Moves]] = {}
+        kinds = [kind for kind in KINDS.values() if kind.follows(group)]
+        self._finders = {kind.name: kind.finder({**gone.of(kind.name), **after.of(kind.name)}) for kind in kinds}
+        self._meanings: dict[str, list[Key]] = {}
+        self._earlier_swaps: dict[Step, dict[Key, list[Swap]]] = {}
 
-    def spelled(self, words: Iterable[str]) -> set[Key]:
+    def spelled(self, words: Collection[str]) -> set[Key]:
         """The entries that these words of code stand for, of those that are removed and those that remain."""
-        return {key for word in words for key in self._meanings(word)}
+        for word in words:
+            if word not in self._meanings:
+                self._meanings[word] = [(kind, name) for kind, find in self._finders.items() for name in find(word)]
+        return {key for word in words for key in self._meanings[word]}
 
-    def _look_up(self, word: str) -> set[Key]:
-        return {(kind.name, name) for kind, entries in self._entries for name in kind.named_by(word, entries)}
-
-    def named_in(self, message: Message, verb: str) -> dict[Key, bool]:
-        """The entries that a message names, perhaps without this verb, and whether each is in its subject."""
+    def named(self, verb: str) -> dict[Key, bool]:
+        """The entries that the message names, perhaps without this verb, and whether each is in its subject."""
         found: dict[Key, bool] = {}
         removed = " ".join(f"_{name}_" for _, name in self.removed)
-        for word, in_subject in message.identifiers().items():
-            if f"_{word}_" in removed and word not in message.text:
-                continue  # the subject describes what goes
-            for key in self.spelled([word, f"'{word}", f".{word}", f"'{verb}_{word}"]) - self.removed.keys():
-                found[key] = found.get(key, False) or in_subject
+        for word, in_subject in self.message.identifiers.items():
+            describes_what_goes = f"_{word}_" in removed and word not in self.message.text
+            if not describes_what_goes:
+                for key in self.spelled([word, f"nir_{word}", f"'{word}", f".{word}", f"'{verb}_{word}"]):
+                    found[key] = found.get(key, False) or in_subject
         return found
 
+    def respelled(self, old: Entry) -> Entry:
+        return KINDS[old.kind].respelled(old, self.renamed) if self.renamed else old
+
+    def could_follow(self, old: Entry, key: Key) -> bool:
+        """Many structs have a member of one name, so another struct's must be new here, or that struct named."""
+        new = self.after.get(key)
+        if new is None or not KINDS[old.kind].can_stand_in(old, new):
+            return False
+        scope = KINDS[new.kind].scope(new)
+        return scope is None or scope == KINDS[old.kind].scope(old) or key in self.added or self.message.has(scope)
+
     def _swaps(self, diff: str) -> list[Swap]:
-        # In a table a helper may add the verb, so the rest of a name is enough.
-        names = {stem(entry).lower() for entry in self.removed.values()}
-        return list(swaps_in(diff, {name.partition("_")[2] or name for name in names}))
+        return list(swaps_in(diff, {KINDS[kind].search_text(name) for kind, name in self.removed}))
+
+    def _by_entry(self, swaps: Iterable[Swap]) -> dict[Key, list[Swap]]:
+        found = defaultdict(list)
+        for swap in swaps:
+            for key in self.spelled(swap.went) if swap.came else ():
+                if key in self.removed and not self._defines(swap.path, self.removed[key]):
+                    found[key].append(swap)
+        return found
+
+    def _defines(self, path: str, entry: Entry) -> bool:
+        return path in self._context.table_paths or path == KINDS[entry.kind].file_of(entry, ())
 
     @cached_property
     def _own_swaps(self) -> list[Swap]:
         return self._swaps(self._context.diff)
 
-    def _moves(self, swaps: Iterable[Swap]) -> dict[Key, Moves]:
-        found: dict[Key, Moves] = defaultdict(Moves)
-        for swap in swaps:
-            if swap.came and swap.path not in self._context.table_paths:
-                went, came = self._exchanged(swap)
-                exchanges = [(went, came), *map(self._exchanged, swap.lines)]
-                for key in went:
-                    alone = [new for old, new in exchanges if old == {key} and len(new) == 1]
-                    found[key].add(came, set().union(*alone))
-        return found
-
-    def _exchanged(self, swap: Swap) -> tuple[set[Key], set[Key]]:
-        went, came = self.spelled(swap.went), self.spelled(swap.came)
-        return {key for key in went if key in self.removed}, {key for key in came - went if key not in self.removed}
+    @cached_property
+    def _own_swaps_by_entry(self) -> dict[Key, list[Swap]]:
+        return self._by_entry(self._own_swaps)
 
     @cached_property
-    def moves(self) -> dict[Key, Moves]:
-        """In this commit. An entry whose definition refers to another is one of its users."""
-        found = self._moves(self._own_swaps)
+    def _changed_references(self) -> dict[Key, list[tuple[set[Key], set[Key]]]]:
+        """An entry whose definition refers to another is one of its users."""
+        found = defaultdict(list)
         for event in self._events:
             if event.type == "change":
                 was, now = map(KINDS[event.kind].refers_to, (*event.before, *event.after))
                 for key in was - now:
-                    found[key].add(now - was, now - was if len(was ^ now) == 2 else set())
+                    found[key].append((was - now, now - was))
         return found
+
+    def _moves(self, old: Entry, swaps: Iterable[Swap]) -> Moves:
+        could_follow = cache(partial(self.could_follow, old))
+
+        moves = Moves()
+        for swap in swaps:
+            went, came = self.spelled(swap.went), self.spelled(swap.came)
+            removed = {key for key in went if key in self.removed and key[0] == old.kind}
+            moves.add(removed, set(filter(could_follow, came - went)))
+        return moves
+
+    def moves(self, old: Entry) -> Moves:
+        """In this commit."""
+        moves = self._moves(old, self._own_swaps_by_entry[key_of(old)])
+        for exchange in self._changed_references[key_of(old)]:
+            moves.add(*exchange)
+        return moves
 
     @cached_property
     def _series(self) -> list[tuple[Step, Message]]:
@@ -129,34 +141,39 @@ class Evidence:
             found.append((commit, message))
         return found
 
+    @cached_property
+    def _long_ago(self) -> list[tuple[Step, str]]:
+        return [(step, step.message.partition("\n")[0]) for step in islice(self._context.earlier(), MAX_SEARCH)]
+
+    def _naming_long_ago(self, old: Entry) -> list[Step]:
+        """Users that move driver by driver leave only the definition to remove, and name it in each subject."""
+        words = KINDS[old.kind].defined_as(old)
+        paths = {swap.path for word in words for swap in self._own_swaps_by_word[word]}
+        if not KINDS[old.kind].is_phased_out or not all(self._defines(path, old) for path in paths):
+            return []
+        return [step for step, subject in self._long_ago if old.name in subject]
+
     def earlier_moves(self, old: Entry) -> Moves:
-        """A diff is dear, so only the nearest commits are read, and those that name the entry."""
-        nearest = [commit for commit, _ in self._series[: KINDS[old.kind].look_back]]
+        """A diff is dear, so only the nearest commit is read, and those that name the entry."""
+        nearest = [commit for commit, _ in self._series[:1]]
         naming = [commit for commit, message in self._series if message.mentions(stem(old))]
-        total = Moves()
+        naming = naming or self._naming_long_ago(old)
+        swaps = []
         for commit in dict.fromkeys([*nearest, *naming[:_MOST_MENTIONS]]):
-            if commit not in self._earlier_moves:
-                self._earlier_moves[commit] = self._moves(self._swaps(commit.diff()))
-            moves = self._earlier_moves[commit][key_of(old)]
-            total.places += moves.places
-            total.to += moves.to
-            total.only_to += moves.only_to
-        return total
+            if commit not in self._earlier_swaps:
+                self._earlier_swaps[commit] = self._by_entry(self._swaps(commit.diff()))
+            swaps += self._earlier_swaps[commit][key_of(old)]
+        return self._moves(old, swaps)
 
     @cached_property
-    def _definitions(self) -> list[tuple[set[str], set[str]]]:
-        def bare(words: set[str]) -> set[str]:
-            return {word.lstrip("'.").lower() for word in words}
+    def _own_swaps_by_word(self) -> dict[str, list[Swap]]:
+        found = defaultdict(list)
+        for swap in self._own_swaps:
+            for word in swap.went:
+                found[word].append(swap)
+        return found
 
-        return [(bare(s.went), bare(s.came)) for s in self._own_swaps if s.path in self._context.table_paths]
-
-    def takes_place(self, old: Entry, new: Entry) -> bool:
-        """Whether the definition of `new` is written where that of `old` was."""
-        was, now = set(_endings(old)), set(_endings(new))
-        return any(was & went and now & came for went, came in self._definitions)
-
-
-def _endings(entry: Entry) -> Iterator[str]:
-    """How a definition may spell its name, since a helper can add a word or two in front."""
-    words = entry.name.lower().split("_")
-    return ("_".join(words[start:]) for start in range(min(3, len(words))))
+    def definitions(self, old: Entry) -> list[Swap]:
+        """The hunks that take its definition away."""
+        words = sorted(KINDS[old.kind].defined_as(old))
+        return [swap for word in words for swap in self._own_swaps_by_word[word] if self._defines(swap.path, old)]

@@ -13,6 +13,9 @@ from nirhist.lineage.names import stem
 from nirhist.lineage.signals import ENOUGH, Link, supported
 from nirhist.model import Event
 
+_AS_CLOSE = 0.12
+"""About what a letter or two makes in a name."""
+
 
 def continuations(removed: Sequence[Entry], added: Sequence[Entry], evidence: Evidence) -> Iterator[Event]:
     """Renames, splits and merges. Each entry is in at most one."""
@@ -31,9 +34,7 @@ def continuations(removed: Sequence[Entry], added: Sequence[Entry], evidence: Ev
     for link, best in parts.values():
         groups[best.pair.new].append(link)
     for links in groups.values():
-        before, after = (
-            tuple(sorted(set(side))) for side in zip(*((x.pair.old, x.pair.new) for x in links), strict=True)
-        )
+        before, after = tuple(sorted({x.pair.old for x in links})), tuple(sorted({x.pair.new for x in links}))
         type_ = "merge" if len(before) > 1 else "split" if len(after) > 1 else "rename"
         yield _explained(Event(before[0].kind, type_, before, after), links)
 
@@ -43,9 +44,9 @@ def _shares(link: Link, best: Link) -> bool:
     message = best.pair.message
     if message.says(r"\bsplit"):
         return True
-    if message.says("renam"):
+    if message.says("renam") or (best.pair.swaps and not link.pair.swaps):
         return False
-    return link.pair.likeness >= best.pair.likeness - 0.12 and link.pair.similarity >= best.pair.similarity - 0.05
+    return best.closeness - link.closeness <= _AS_CLOSE
 
 
 def replacements(removed: Sequence[Entry], evidence: Evidence) -> Iterator[Event]:
@@ -57,15 +58,17 @@ def replacements(removed: Sequence[Entry], evidence: Evidence) -> Iterator[Event
             if looking_back.earlier_moves.places:
                 links = supported(with_remaining(old, looking_back, evidence), weight)
         if links:
-            chosen = [link for link in links if _is_alternative(link)] or links[:1]
+            chosen = _alternatives(links) or links[:1]
             successors = tuple(sorted(link.pair.key for link in chosen))
             yield _explained(Event(old.kind, "replace", (old,), replacements=successors), chosen)
 
 
-def _is_alternative(link: Link) -> bool:
-    """Users may be left a choice, between entries of the very same signature that the message names."""
-    pair = link.pair
-    return pair.swaps > 0 and pair.similarity == 1 and pair.message.mentions(stem(pair.new))
+def _alternatives(links: list[Link]) -> list[Link]:
+    """Users may be left a choice, which the message puts with "or", between entries of the very same signature."""
+    if not links[0].pair.message.says(r"\bor\b"):
+        return []
+    same = [link for link in links if link.pair.similarity == 1 and link.pair.swaps]
+    return [link for link in same if link.pair.message.mentions(stem(link.pair.new))]
 
 
 def _explained(event: Event, links: list[Link]) -> Event:

@@ -27,15 +27,19 @@ def with_lineage(events: Sequence[Event], before: Table, after: Table, context: 
                 for entry in entries:
                     del pool[entry.kind, entry.name]
 
-    def left(pool: dict[Key, Entry], group: str) -> list[Entry]:
-        return [entry for _, entry in sorted(pool.items()) if KINDS[entry.kind].group == group]
+    def left(pool: dict[Key, Entry], *kinds: str) -> list[Entry]:
+        return [pool[key] for key in sorted(pool) if key[0] in kinds]
 
     for correction in context.corrections if removed else ():
         take(_corrected(correction, removed, added, after))
     for group in {KINDS[kind].group for kind, _ in removed}:
         evidence = Evidence(group, events, after, context)
-        take(continuations(left(removed, group), left(added, group), evidence))
-        take(replacements(left(removed, group), evidence))
+        kinds = [kind for kind in KINDS.values() if kind.group == group]
+        for kind in sorted(kinds, key=lambda kind: not kind.spells_others):
+            take(continuations(left(removed, kind.name), left(added, kind.name), evidence))
+            if kind.spells_others:
+                evidence.renamed |= {e.key: e.new[0] for e in result if (e.kind, e.type) == (kind.name, "rename")}
+        take(replacements(left(removed, *(kind.name for kind in kinds)), evidence))
     result += [Event(entry.kind, "remove", before=(entry,)) for entry in removed.values()]
     result += [Event(entry.kind, "add", after=(entry,)) for entry in added.values()]
     return in_order(result)

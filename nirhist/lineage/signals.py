@@ -7,23 +7,17 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from nirhist.lineage.candidates import Pair
-from nirhist.lineage.evidence import Moves
 from nirhist.lineage.names import parts, stem
-from nirhist.model import Key
 
 ENOUGH = 10
 """What the signals of a pair must add up to."""
 
 _REGROUPS = r"renam|split|merg|combin|unif|replac|->"
 _REDIRECTS = (
-    r"\b(?:replac|instead\b|favou?r of\b|equivalent|switch|supersed|same as\b|redundant|lower|implemented as\b"
+    r"\b(?:replac|instead\b|favou?r of\b|equivalent|switch|supersed|same as\b|redundant|lower \w+ to\b|implemented as\b"
     r"|(?:generic|common|shared|unified|legacy|old|variants?|versions)\b)"
 )
 _UNUSED = r"\bunused\b|(not|never|no longer) (used|needed)"
-_OFFERS = (
-    r"\b(?:with|by|favou?r of|use|using|(?:equivalent|switch\w*|convert\w*) to)\s+"
-    r"(?:(?:the|new|just)\s+)*['`]?(?:nir_(?:\w+_)?)?"
-)
 _OTHER_THING = r"\A.*(instead of|favou?r of)"
 
 
@@ -38,12 +32,14 @@ class Signal(NamedTuple):
 
 
 def _alike(pair: Pair) -> bool:
+    """Names that share only a verb or a vendor mostly stay below this."""
     return pair.likeness >= 0.55
 
 
-def _nearly_the_same(pair: Pair) -> bool:
+def _contains(pair: Pair) -> bool:
     old, new = stem(pair.old), stem(pair.new)
-    return pair.likeness >= 0.8 or (_alike(pair) and (set(parts(new)) <= set(parts(old)) or old in new))
+    ours, theirs = (set(re.findall(r"[a-z]+|\d+", name.lower())) for name in (old, new))
+    return _alike(pair) and (theirs <= ours or ours <= theirs or old in new)
 
 
 def _same_definition(pair: Pair) -> bool:
@@ -65,14 +61,22 @@ def _is_named(pair: Pair) -> bool:
     return pair.key in pair.leads.named
 
 
-def _is_usual(key: Key, moves: Moves) -> bool:
-    """In most places it is all that comes, or else nothing comes as often."""
-    is_ahead = all(count < moves.to[key] for other, count in moves.to.items() if other != key)
-    return moves.only_to[key] * 2 > moves.places or (is_ahead and moves.to[key] > max(1, moves.places / 2))
+def _takes_place(pair: Pair) -> bool:
+    words = pair.kind.defined_as(pair.new)
+    return any(not words.isdisjoint(swap.came) for swap in pair.leads.definitions)
+
+
+def _is_one_place(pair: Pair) -> bool:
+    return pair.swaps + pair.earlier_swaps == 1 and not (pair.similarity == 1 or _contains(pair) or _is_named(pair))
 
 
 def _is_offered(pair: Pair) -> bool:
-    return _is_named(pair) and pair.message.says(rf"{_OFFERS}{stem(pair.new).lower().replace('_', '[ _]')}s?\b")
+    return _is_named(pair) and not pair.message.offered.isdisjoint([pair.new.name.lower(), stem(pair.new).lower()])
+
+
+def _is_other_kind(pair: Pair) -> bool:
+    is_linked_by_code = pair.swaps or pair.earlier_swaps or pair.key in pair.leads.forwarded_to
+    return pair.old.kind != pair.new.kind and not is_linked_by_code
 
 
 def _says_unused(pair: Pair) -> bool:
@@ -80,11 +84,6 @@ def _says_unused(pair: Pair) -> bool:
     if pair.message.says(r"\Arevert"):
         return True
     return pair.message.says(_UNUSED) and not pair.message.says(_REDIRECTS) and not pair.earlier_swaps
-
-
-def _says_added(pair: Pair) -> bool:
-    said = re.search(r"[Rr]enam.*\badd (\w+)", pair.message.subject)
-    return said is not None and said[1] in pair.new.name
 
 
 def _says_other_thing(pair: Pair) -> bool:
@@ -95,21 +94,24 @@ def _says_other_thing(pair: Pair) -> bool:
 SIGNALS = (
     # The two entries
     Signal("alike", 4, 2, _alike, "the names {old} and {new} are {likeness:.0%} alike"),
-    Signal("nearly-the-same", 3, 0, _nearly_the_same, "{old} and {new} differ in little but a word"),
+    Signal("contains", 3, 0, _contains, "of {old} and {new}, one has all the words of the other"),
     Signal("same-signature", 3, 0, lambda p: p.similarity >= 0.85, "{old} and {new} have much the same signature"),
-    Signal("same-definition", 3, 0, _same_definition, "{old} and {new} are defined alike"),
-    Signal("same-place", 4, 0, lambda p: p.evidence.takes_place(p.old, p.new),
-           "{new} takes the place of {old} in the table"),
-    Signal("namesake", 0, 10, lambda p: p.key in p.leads.namesakes, "the {kind} {new} goes by the same name"),
+    Signal("other-signature", -2, 0, lambda p: p.similarity < 0.5 and not _alike(p), "they have nothing in common"),
+    Signal("same-definition", 3, 0, _same_definition, "{old} and {new} have the same comment or folding expression"),
+    Signal("same-place", 4, 0, _takes_place, "{new} is defined where {old} was"),
+    Signal("follows-its-type", 20, 0, lambda p: p.respelled.name == p.new.name, "the type that has {old} is renamed"),
+    Signal("forwarded", 0, 10, lambda p: p.key in p.leads.forwarded_to, "{old} only forwarded to {new}"),
+    Signal("namesake", 0, 15, lambda p: p.key in p.leads.namesakes, "the {kind} {new} goes by the same name"),
+    Signal("other-kind", 0, -3, _is_other_kind, "no code leads from the one kind to the other"),
     Signal("plain-form", 0, 4, lambda p: p.key == p.leads.plain_form, "{old} is a variant of {new}, which stays"),
     Signal("family", 0, 7, lambda p: p.key == p.leads.relative,
            "most of the removed names differ from one that stays as {old} does from {new}"),
     # Their users
     Signal("swapped", 4, 4, lambda p: p.swaps, "users swap {old} for {new} in {swaps} of {places} places"),
-    Signal("usual-choice", 3, 4, lambda p: _is_usual(p.key, p.leads.moves), "{new} is what most users of {old} take"),
-    Signal("swapped-earlier", 0, 10, lambda p: _is_usual(p.key, p.leads.earlier_moves),
+    Signal("usual-choice", 3, 4, lambda p: p.leads.moves.is_usual(p.key), "{new} is what most users of {old} take"),
+    Signal("swapped-earlier", 0, 10, lambda p: p.leads.earlier_moves.is_usual(p.key),
            "users swap {old} for {new} in {earlier_swaps} of {earlier_places} places in the commits before"),
-    Signal("went-elsewhere", -3, -2, lambda p: p.leads.moves.places and not p.swaps, "users take other names"),
+    Signal("one-place", 0, -4, _is_one_place, "one place in the code is all that links the two"),
     # The message
     Signal("names-both", 2, 0, _names_both, "the commit message names both {old} and {new}"),
     Signal("says-regrouped", 3, 0, lambda p: p.message.says(_REGROUPS) and p.message.mentions(stem(p.old)),
@@ -120,7 +122,6 @@ SIGNALS = (
     Signal("related", 0, 3, lambda p: _is_named(p) and _related(p), "{old} and {new} share a word"),
     Signal("says-replaced", 0, 3, lambda p: p.message.says(_REDIRECTS), "the commit message speaks of a replacement"),
     Signal("says-unused", 0, -7, _says_unused, "the commit message calls it unused"),
-    Signal("says-added", -4, 0, _says_added, "the subject renames one thing and adds another"),
     Signal("says-other-thing", -20, 0, _says_other_thing, "the subject sets one thing against another"),
 )
 # fmt: on
@@ -134,9 +135,13 @@ class Link(NamedTuple):
     score: int
 
     @property
+    def closeness(self) -> float:
+        return self.pair.likeness + self.pair.similarity / 2
+
+    @property
     def rank(self) -> float:
         """Signals are coarse, so the closer name and signature decide between near equals."""
-        return self.score + ENOUGH * (self.pair.likeness + self.pair.similarity / 2)
+        return self.score + ENOUGH * self.closeness
 
     def reasons(self) -> list[str]:
         pair, leads = self.pair, self.pair.leads

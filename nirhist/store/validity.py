@@ -7,7 +7,7 @@ from nirhist.config import Config
 from nirhist.git.repository import Repository
 from nirhist.store.reading import Store
 
-MINER_VERSION = 3
+MINER_VERSION = 4
 """Raise it with any change that would store something else for the same commits, the index of uses included."""
 
 
