@@ -186,6 +186,17 @@ def test_a_renamed_struct_takes_its_fields_and_functions_along(repo):
     ]
 
 
+def test_a_name_is_freed_and_used_again_in_one_commit(repo):
+    start = repo.commit(files={HEADER: "void nir_nap(int lane, float time);\n"})
+    repo.commit(files={HEADER: "void nir_nap(int lane);\nvoid nir_nap_for(int lane, float time);\n"})
+    expected = ["rename nir_nap>nir_nap_for", "add >nir_nap"]
+    assert brief(repo.json("log", "--kind", "api", "--range", "HEAD^..HEAD")["events"]) == expected
+    assert brief(repo.json("diff", start, "HEAD", "--kind", "api")["events"]) == expected
+    assert len(repo.entry("nir_nap")["parameters"]) == 1
+    assert len(repo.entry("nir_nap", "--at", start)["parameters"]) == 2
+    repo.run("verify")
+
+
 def test_users_may_be_left_a_choice():
     diff = swap("nap", "doze") + swap("nap", "snore")
     change = Change("", ["nap"], stays=["doze", "snore"], message="Replace nap with 'doze' or 'snore'", diff=diff)

@@ -31,7 +31,7 @@ class Function(NamedTuple):
 class FunctionKind(DeclaredKind[Function]):
     name, plural, entry = "function", "functions", Function
     signature_fields = ("returns", "parameters", "variadic")
-    is_phased_out = True
+    is_helper = True
 
     def call(self, entry: Function) -> Signature:
         return Signature(entry.name, entry.parameters, variadic=entry.variadic)

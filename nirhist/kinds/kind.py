@@ -56,8 +56,8 @@ class Kind(Generic[AnEntry]):
     """The kinds that `details` looks at."""
     spells_others = False
     """Whether its names are part of other entries, which `respelled` can then follow."""
-    is_phased_out = False
-    """Whether its users may move over many merge requests."""
+    is_helper = False
+    """Whether it is called by a name of its own, which can be phased out slowly, or freed and used again."""
 
     def canonical(self, typed: str) -> str:
         """The name of the entry that a spelling stands for, once its prefix is gone."""

@@ -29,7 +29,7 @@ class Macro(NamedTuple):
 class MacroKind(DeclaredKind[Macro]):
     name, plural, entry = "macro", "macros", Macro
     signature_fields = ("parameters", "variadic")
-    is_phased_out = True
+    is_helper = True
 
     def call(self, entry: Macro) -> Signature | None:
         return None if entry.parameters is None else Signature(entry.name, entry.parameters, variadic=entry.variadic)

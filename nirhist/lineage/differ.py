@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from nirhist.kinds import KINDS, Entry
+from nirhist.lineage.reuse import with_reuse
 from nirhist.model import Event, Key, Table, Unreadable, key_of, with_fields
 
 
@@ -31,8 +32,9 @@ def _unshared(old: Table, new: Table) -> Iterator[Key]:
             yield from ((kind, name) for name in was.keys() - now.keys())
 
 
-def removes_a_name(events: Iterable[Event]) -> bool:
-    return any(event.type == "remove" for event in events)
+def removes_a_name(events: Sequence[Event]) -> bool:
+    """Or frees one and uses it again."""
+    return any(event.type in ("remove", "rename") for event in with_reuse(events))
 
 
 def with_hidden(table: Table, unreadable: Sequence[Unreadable], parents: Sequence[Table]) -> Table:

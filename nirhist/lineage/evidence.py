@@ -149,7 +149,7 @@ class Evidence:
         """Users that move driver by driver leave only the definition to remove, and name it in each subject."""
         words = KINDS[old.kind].defined_as(old)
         paths = {swap.path for word in words for swap in self._own_swaps_by_word[word]}
-        if not KINDS[old.kind].is_phased_out or not all(self._defines(path, old) for path in paths):
+        if not KINDS[old.kind].is_helper or not all(self._defines(path, old) for path in paths):
             return []
         return [step for step, subject in self._long_ago if old.name in subject]
 

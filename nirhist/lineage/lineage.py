@@ -10,15 +10,17 @@ from nirhist.kinds import KINDS, Entry
 from nirhist.lineage.evidence import Context, Evidence
 from nirhist.lineage.inference import continuations, replacements
 from nirhist.lineage.order import in_order
+from nirhist.lineage.reuse import with_reuse
 from nirhist.model import Event, Key, Table
 
 __all__ = ["Context", "with_lineage"]
 
 
 def with_lineage(events: Sequence[Event], before: Table, after: Table, context: Context) -> list[Event]:
+    events = with_reuse(events)
     removed = {(e.kind, e.before[0].name): e.before[0] for e in events if e.type == "remove"}
     added = {(e.kind, e.after[0].name): e.after[0] for e in events if e.type == "add"}
-    result = [event for event in events if event.type == "change"]
+    result = [event for event in events if event.type not in ("add", "remove")]
 
     def take(found: Iterable[Event]) -> None:
         for event in found:
