@@ -19,6 +19,10 @@ def tokenize(code: str) -> list[str]:
     return _TOKEN.findall(code)
 
 
+def token_spans(code: str, start: int, end: int) -> list[tuple[int, int]]:
+    return [found.span() for found in _TOKEN.finditer(code, start, end)]
+
+
 def blanked(text: str) -> str:
     """Spaces in place of all but the line ends."""
     if "\n" not in text:

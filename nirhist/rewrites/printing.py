@@ -1,0 +1,105 @@
+"""From terms to text. What comes from the source keeps its spelling, its comments and its line breaks."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from nirhist.rewrites.terms import ADDRESS, ASSIGNMENT, CALL, DEREFERENCE, DESIGNATED, MEMBER, TOKENS, Term
+
+_COMMA, _ASSIGNMENT, _CONDITIONAL, _BINARY, _UNARY, _POSTFIX = range(6)
+_BINDING = {
+    "comma_expression": _COMMA,
+    ASSIGNMENT: _ASSIGNMENT,
+    TOKENS: _ASSIGNMENT,
+    "conditional_expression": _CONDITIONAL,
+    CALL: _POSTFIX,
+    MEMBER: _POSTFIX,
+    "subscript_expression": _POSTFIX,
+    **dict.fromkeys((ADDRESS, DEREFERENCE, "unary_expression", "update_expression", "cast_expression"), _UNARY),
+}
+
+
+def _binding(term: Term) -> int:
+    """How tightly it holds together."""
+    return _BINDING.get(term.label, _BINARY) if term.parts else _POSTFIX
+
+
+def _needed(parent: Term, position: int) -> int:
+    """How tightly a part has to."""
+    if parent.label in (CALL, MEMBER, "subscript_expression") and position == 0:
+        return _POSTFIX
+    takes_any = (CALL, ASSIGNMENT, "subscript_expression")
+    if parent.label in takes_any or not parent.label.endswith("_expression"):
+        return _ASSIGNMENT
+    return _UNARY
+
+
+class Printer:
+    def __init__(self, text: str = "", code: str = "") -> None:
+        """`code` is `text` without its comments."""
+        self._text, self._code = text, code
+
+    def __call__(self, term: Term) -> str:
+        if term.span:
+            return self._text[term.span.start : term.span.end]
+        if not term.parts:
+            return term.label.removeprefix(".")
+        if term.label == MEMBER:
+            return self._member(term)
+        if term.label == CALL:
+            return self._call(term)
+        if term.frame:
+            return self._filled(term, term.frame)
+        parts = [self._part(term, position) for position in range(len(term.parts))]
+        if term.label in (ADDRESS, DEREFERENCE):
+            return ("&" if term.label == ADDRESS else "*") + parts[0]
+        if term.label == DESIGNATED:
+            return f".{parts[0]} = {parts[1]}"
+        is_spaced = term.label not in ("unary_expression", "subscript_expression", "cast_expression")
+        return (" " if is_spaced else "").join(parts)
+
+    def _part(self, parent: Term, position: int) -> str:
+        part = parent.parts[position]
+        return self(part) if _binding(part) >= _needed(parent, position) else f"({self(part)})"
+
+    def _member(self, term: Term) -> str:
+        struct, name = term.parts
+        if struct.label == DEREFERENCE:
+            return f"{self._part(Term(MEMBER, struct.parts), 0)}->{self(name)}"
+        return f"{self._part(term, 0)}.{self(name)}"
+
+    def _filled(self, term: Term, frame: Term) -> str:
+        """The frame's text, with the new parts in the places of the old."""
+        assert frame.span
+        pieces: list[str] = []
+        copied = frame.span.start
+        for position, (old, new) in enumerate(zip(frame.parts, term.parts, strict=True)):
+            if new is not old and old.span:
+                start, end = old.span
+                is_enclosed = self._code[frame.span.start : start].rstrip().endswith("(") and self._code[
+                    end : frame.span.end
+                ].lstrip().startswith(")")
+                pieces += self._text[copied:start], self(new) if is_enclosed else self._part(term, position)
+                copied = end
+        return "".join(pieces) + self._text[copied : frame.span.end]
+
+    def _call(self, term: Term) -> str:
+        frame = term.frame
+        if frame and len(frame.parts) == len(term.parts):
+            return self._filled(term, frame)
+        pieces = [self._part(term, 0), "("]
+        for position, argument in enumerate(term.parts[1:], 1):
+            if position > 1:
+                pieces.append(self._separator(argument, frame))
+            pieces.append(self._part(term, position))
+        return "".join(pieces) + ")"
+
+    def _separator(self, argument: Term, old_call: Term | None) -> str:
+        """The comma that this argument had, with what follows it."""
+        start = next((term.source.start for term in argument.walk() if term.source), -1)
+        olds = [old.span for old in old_call.parts[1:] if old.span] if old_call else []
+        for previous, old in pairwise(olds):
+            if old.holds(start):
+                comma = self._code.index(",", previous.end)
+                return self._text[comma : comma + len(self._code[comma : old.start].partition("(")[0])]
+        return ", "
