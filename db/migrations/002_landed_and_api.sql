@@ -64,3 +64,20 @@ SELECT kind, name,
     json_extract(fields, '$.variadic') AS variadic,
     json_extract(fields, '$.doc') AS doc
 FROM current_entries WHERE kind IN ('function', 'macro', 'type', 'field', 'constant');
+
+-- How to rewrite the users of a name that a revision broke. Rows are added when `show` or `port` asks.
+CREATE TABLE rewrites (
+    revision INTEGER NOT NULL REFERENCES revisions ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    position INTEGER NOT NULL, -- the first rule that fits applies
+    learner INTEGER NOT NULL,  -- rows of another version are learned again
+    rule TEXT,                 -- NULL: there is none
+    basis TEXT,
+    agreeing INTEGER NOT NULL,
+    example_commit TEXT,
+    example_path TEXT,
+    example_before TEXT,
+    example_after TEXT,
+    PRIMARY KEY (revision, kind, name, position)
+) WITHOUT ROWID;
