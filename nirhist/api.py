@@ -281,7 +281,7 @@ class History:
 
         self._crawler.learn_releases(onto, *split_range(commits) if commits else ())
         start, end = ends(self._workspace, commits, onto, whole_tree)
-        base, target = self._crawler.locate(end if whole_tree else start, onto)
+        base, target = self._crawler.locate(end if whole_tree else start, onto, api=True)
         return port(self._workspace, start, end, base, target, whole_tree)
 
     def edits_as_patch(self, port: Port) -> bytes:

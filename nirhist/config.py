@@ -40,6 +40,12 @@ class Acceptance(NamedTuple):
     line: int | None = None
 
 
+class RewriteSetting(NamedTuple):
+    name: str
+    rule: str | None
+    """None switches off what is learned about the name."""
+
+
 class Config(NamedTuple):
     path: str = FILE_NAME
     severity: Mapping[str, str] = {}
@@ -47,6 +53,11 @@ class Config(NamedTuple):
     accept: tuple[Acceptance, ...] = ()
     lineage: tuple[Correction, ...] = ()
     headers: tuple[str, ...] = ()
+    rewrite: tuple[RewriteSetting, ...] = ()
+
+    @property
+    def switched_off(self) -> set[str]:
+        return {name for name, rule in self.rewrite if rule is None}
 
     @property
     def api_headers(self) -> list[str]:
@@ -87,6 +98,7 @@ def parse_config(content: bytes, path: str) -> Config:
             tuple(map(_acceptance, _typed(document, "accept", list, []), chain(lines, repeat(None)))),
             tuple(map(_correction, _typed(document, "lineage", list, []))),
             _header_globs(_strings(document, "headers")),
+            tuple(map(_rewrite, _typed(document, "rewrite", list, []))),
         )
     except (InputError, ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
@@ -139,6 +151,16 @@ def _acceptance(value: Any, line: int | None) -> Acceptance:
     if not reason:
         raise ValueError(f"the acceptance of {name} has an empty `reason`. Say why the change is needed.")
     return Acceptance(rule, name, reason, line)
+
+
+def _rewrite(value: Any) -> RewriteSetting:
+    table = _table(value, ("name", "rule", "off", "reason"), "[[rewrite]]")
+    name, rule = (_typed(table, key, str, "").strip() for key in RewriteSetting._fields)
+    if table.get("off") is True and name and not rule:
+        return RewriteSetting(name, None)
+    if not rule or table.get("off", False) is not False:
+        raise ValueError("a [[rewrite]] has to have a `rule`, or else a `name` and `off = true`")
+    return RewriteSetting(name, rule)
 
 
 def _correction(value: Any) -> Correction:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from nirhist.check.faults import Fault
-from nirhist.kinds import Entry, Intrinsic, Opcode
+from nirhist.config import Config
+from nirhist.kinds import TABLE_KINDS, Entry, Intrinsic, Opcode
 from nirhist.model import Event
+from nirhist.port.move import Move
 from nirhist.proof.prover import Prover
 from nirhist.scan.codebase import Codebase
 from nirhist.scan.mentions import CALL, DESIGNATOR
@@ -24,7 +28,19 @@ class Edit(NamedTuple):
     new: str
 
 
-def edit_for(fault: Fault, before: Codebase, after: Codebase, prover: Prover) -> Edit | None:
+def renames(faults: Iterable[Fault], move: Move, prover: Prover, config: Config) -> list[Edit]:
+    """Those of table entries, in every spelling and language."""
+    configured = {name for name, _ in config.rewrite} | {re.split(r"\W", rule or "")[0] for _, rule in config.rewrite}
+    mechanical = (
+        fault
+        for fault in faults
+        if fault.key[0] in TABLE_KINDS and configured.isdisjoint((fault.key[1], fault.mention.word))
+        if fault.instead or not move.causes.widened(fault.key)
+    )
+    return sorted({edit for fault in mechanical if (edit := _edit_for(fault, move.source, move.target, prover))})
+
+
+def _edit_for(fault: Fault, before: Codebase, after: Codebase, prover: Prover) -> Edit | None:
     mention, file = fault.mention, fault.file
     if fault.instead:
         word: str | None = fault.instead

@@ -38,6 +38,8 @@ class Move:
             lines = added_lines(workspace.repository, start, end)
         else:
             lines = dict.fromkeys(tree.grep("|".join(prefixes.NAMESPACES)))
+        self.lines = lines
+        """Those that count in each file. None: all."""
         tree.prefetch(lines)
         files = [self.source.file(path) for path in lines if not is_ignored(path, workspace.config)]
         self.written = {file: self._mentions(file, lines[file.path]) for file in files}

@@ -8,13 +8,15 @@ from nirhist.check.code_rules import CodeRules
 from nirhist.check.findings import Finding, judged
 from nirhist.errors import InputError
 from nirhist.port.breaks import compile_errors, entries_added_twice, miscompiles
-from nirhist.port.edits import Edit, edit_for
+from nirhist.port.edits import Edit, renames
 from nirhist.port.move import Move
+from nirhist.port.rewriting import with_rewrites
 from nirhist.port.to_review import to_review
 from nirhist.proof.prover import Prover
 from nirhist.queries.log import split_range
 from nirhist.queries.snapshots import Snapshots
 from nirhist.queries.workspace import Point, Workspace
+from nirhist.store.rewrites import Lesson
 
 
 class Port(NamedTuple):
@@ -24,6 +26,8 @@ class Port(NamedTuple):
     findings: list[Finding]
     accepted: list[Finding]
     edits: list[Edit]
+    lessons: list[Lesson]
+    """How upstream rewrote what the code uses, oldest first."""
 
 
 def port(workspace: Workspace, start: str, end: str, base: Point, onto: Point, whole_tree: bool) -> Port:
@@ -35,9 +39,8 @@ def port(workspace: Workspace, start: str, end: str, base: Point, onto: Point, w
     faults = [*compile_errors(move, rules), *miscompiles(move, prover)]
     found = [*map(rules.described, faults), *collisions, *to_review(move)]
     findings, accepted = judged(dict.fromkeys(found), workspace.config, warn_unused=False)
-    mechanical = (fault for fault in faults if fault.instead or not move.causes.widened(fault.key))
-    edits = sorted({edit for fault in mechanical if (edit := edit_for(fault, move.source, move.target, prover))})
-    return Port(start, end, onto.commit, findings, accepted, edits)
+    edits, lessons = with_rewrites(workspace, move, (base, onto), renames(faults, move, prover, workspace.config))
+    return Port(start, end, onto.commit, findings, accepted, edits, lessons)
 
 
 def ends(workspace: Workspace, span: str | None, onto_spec: str, whole_tree: bool) -> tuple[str, str]:

@@ -26,12 +26,21 @@ def _by_path(edits: Sequence[Edit]) -> Iterator[tuple[str, list[Edit]]]:
 
 
 def _edited(content: bytes, edits: Sequence[Edit]) -> bytes:
-    lines = content.split(b"\n")
-    for _, line, column, old, new in sorted(edits, reverse=True):
-        text = lines[line - 1]
-        assert text[column:].startswith(old.encode())
-        lines[line - 1] = text[:column] + new.encode() + text[column + len(old) :]
-    return b"\n".join(lines)
+    """`content` may have other line ends than the commit that the edits were made for."""
+    starts = [0, *(found.end() for found in re.finditer(b"\n", content))]
+    pieces: list[bytes] = []
+    copied = 0
+    for _, line, column, *sides in sorted(edits):
+        start = starts[line - 1] + column
+        old, new = map(os.fsencode, sides)
+        if not content.startswith(old, start):
+            line_end = b"\n" if b"\r\n" in old else b"\r\n"
+            old, new = (re.sub(rb"\r?\n", line_end, side) for side in (old, new))
+        if not content.startswith(old, start):
+            raise InputError(f"{edits[0].path} mixes line ends, so nothing was written. Use --diff instead.")
+        pieces += content[copied:start], new
+        copied = start + len(old)
+    return b"".join(pieces) + content[copied:]
 
 
 def as_patch(repository: Repository, end: str, edits: Sequence[Edit]) -> bytes:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from nirhist.model import Commit
 from nirhist.render.causes import by_cause, split_message
 from nirhist.render.findings import COLOURS, severities
+from nirhist.render.rewrites import rewrites_section
 from nirhist.render.style import counted, paint, wrapped
 from nirhist.wording import dated
 
@@ -34,6 +35,7 @@ def port_text(port: Port, width: int, written: Sequence[str] | None) -> Iterator
             yield from _findings(by_commit[commit], commit, width)
         if by_commit:
             yield ""
+    yield from rewrites_section(port.lessons, width)
     span = f"{port.start[:11]}..{port.end[:11]} onto {port.onto[:11]}"
     yield f"{severities(port.findings) or 'No findings'} for {span}."
     if written is not None:

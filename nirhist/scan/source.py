@@ -202,6 +202,9 @@ class SourceFile:
     def line(self, position: int) -> int:
         return bisect_right(self._line_starts, position)
 
+    def position(self, line: int, column: int) -> int:
+        return self._line_starts[line - 1] + column
+
     def column(self, position: int) -> int:
         return position - self._line_starts[self.line(position) - 1]
 
