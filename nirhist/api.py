@@ -260,18 +260,18 @@ class History:
 
     @_reads_one_state
     def uses(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> Uses:
-        """The places that have a case for an entry, build it, or set its lowering option."""
+        """The places that have a case for an entry, build or call it, set its lowering option, or name it."""
         from nirhist.queries.uses import uses
 
-        return uses(self._crawler.seen_from(at), name, _kind(kind))
+        return uses(*self._about(name, at, kind))
 
     @_reads_one_state
     def use_history(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> UseHistory:
         """When each component gained or lost such a use. The first call indexes all names."""
         from nirhist.queries.uses import indexed_keys, use_history
 
-        history = self._crawler.seen_from(at)
-        return use_history(history, indexed_keys(history, name, _kind(kind)), self._crawler.index_uses(history))
+        history, name, kind = self._about(name, at, kind)
+        return use_history(history, indexed_keys(history, name, kind), self._crawler.index_uses(history))
 
     @_reads_one_state
     def port(self, onto: str, commits: str | None = None, *, whole_tree: bool = False) -> Port:
@@ -279,7 +279,7 @@ class History:
         from nirhist.port.porting import ends, port
         from nirhist.queries.log import split_range
 
-        self._crawler.learn_releases(onto, *split_range(commits) if commits else ())
+        self._crawler.learn_releases(onto, *split_range(commits) if commits else (), api=True)
         start, end = ends(self._workspace, commits, onto, whole_tree)
         base, target = self._crawler.locate(end if whole_tree else start, onto, api=True)
         return port(self._workspace, start, end, base, target, whole_tree)

@@ -36,7 +36,7 @@ RULES = {
         Rule(
             "stale-name",
             "error",
-            "Code names an entry that the resulting table lacks.",
+            "Code names an entry, or a name or field of the C API, that the result lacks.",
             "In C this breaks a driver that the pipeline may not build. In a Rust match it silently becomes "
             "a catch-all. Use the successor that the message gives. It cannot be accepted.",
             acceptable=False,
@@ -56,9 +56,16 @@ RULES = {
             "surplus argument may still compile, and then lands in an index. Adapt the call.",
         ),
         Rule(
+            "call-arguments",
+            "error",
+            "A call or callback no longer fits a function or macro of the C API.",
+            "The number of arguments differs, or one has a type that C does not convert. Passes are followed through "
+            "NIR_PASS and any wrapper of it. Adapt the call to the signature that the message gives.",
+        ),
+        Rule(
             "name-collision",
             "error",
-            "Both sides define one name, or a local function takes a generated builder's name.",
+            "Both sides define one name, or a local function takes a name of NIR's.",
             "Every entry gets a function or macro nir_NAME. Rename the local function, or drop it for the "
             "builder. Where both sides added an entry, keep one definition.",
         ),
@@ -95,6 +102,20 @@ RULES = {
             "A new intrinsic with a result has no divergence class.",
             "The divergence analysis fails on an intrinsic that it has no case for. Add one to "
             "visit_intrinsic in nir_divergence_analysis.c.",
+        ),
+        Rule(
+            "field-unsure",
+            "warning",
+            "A member has the name of a field that is gone, and the type before it is unknown.",
+            "Types are followed through declarations, casts, calls, members and loop macros, but not through templates "
+            "or inside a macro's body. If the struct is your own, there is nothing to do.",
+        ),
+        Rule(
+            "file-absent",
+            "warning",
+            "Commits that are ported edit a file that the target lacks.",
+            "The file has moved, is gone, or comes with a commit that the target lacks. git follows a move by itself "
+            "if enough of the file is the same.",
         ),
         Rule(
             "entry-changed",

@@ -54,6 +54,18 @@ def test_a_change_that_still_compiles(repo):
     assert "To review" in repo.run("port", "--onto", "main").out
 
 
+def test_the_report_leads_with_counts_and_keeps_what_cannot_matter_behind_an_option(repo):
+    repo.edit({"[SKIP, KIND]": "[CMASK, SKIP, KIND]"}).edit({"src1 & 31": "31 & src1"}, OPCODES).commit()
+    fork(repo, {DRIVER: function("nir_ishove(b, nir_load_widget(b, 1, 32, x, y), y);")})
+    lines = repo.run("port", "--onto", "main").out.splitlines()
+    assert lines[0].startswith("No findings")
+    assert lines[-2].startswith("--all adds 3 findings")
+    assert lines[-1].startswith("Not looked at:")
+    assert repo.run("port", "--onto", "main", "--all").out.startswith("1 warning, 2 infos")
+    repo.append("int slot(nir_intrinsic_instr *i) { return i->const_index[0]; }", DRIVER).commit()
+    assert "slots of load_widget move" in repo.run("port", "--onto", "main").out
+
+
 def test_indices_in_the_forks_own_entries(repo):
     repo.edit(SPLIT).edit(RENAME).commit()
     answer = port(fork(repo, line='intrinsic("nap", indices=[SKIP, CMASK, KIND])'))

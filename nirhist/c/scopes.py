@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from nirhist.c.layout import Brackets
+from nirhist.c.macros import Macro
 from nirhist.c.outline import DIRECTIVE
 from nirhist.c.tokens import blanked, split_arguments
 from nirhist.c.words import words_beginning
@@ -88,8 +89,8 @@ def parse_type(text: str) -> CType:
 
 
 class Scopes:
-    def __init__(self, live_code: str) -> None:
-        self.code = DIRECTIVE.sub(lambda found: blanked(found[0]), live_code)
+    def __init__(self, live_code: str, has_directives: bool = True) -> None:
+        self.code = DIRECTIVE.sub(lambda found: blanked(found[0]), live_code) if has_directives else live_code
         self._reversed = self.code[::-1]
         self.blocks, self.parentheses = Brackets(self.code, "{}"), Brackets(self.code, "()")
         self._bindings: dict[str, list[Binding]] = {}
@@ -143,6 +144,11 @@ class Scopes:
             if next(owners, None) == opening and self.parenthesis_around(found.position) is None:
                 return found
         return None
+
+    def has_member(self, name: str) -> bool:
+        """Whether any struct here does."""
+        blocks = (self.blocks.innermost(found.position) for found in self.bindings(name))
+        return any(not set(self._words_before(block)[0]).isdisjoint(_TAGS) for block in blocks if block is not None)
 
     def _adds_no_step(self, block: int) -> bool:
         is_unnamed = _SEMICOLON.match(self.code, self.blocks.partner(block) + 1) is not None
@@ -224,6 +230,12 @@ class Scopes:
             else:
                 return found.start()
         return position
+
+
+@lru_cache(maxsize=256)
+def expansion_of(macro: Macro) -> Scopes:
+    """Its body, with a block for the loop that it may head."""
+    return Scopes(f"{macro.body} {{}}", has_directives=False)
 
 
 def _split(listed: str) -> list[str]:

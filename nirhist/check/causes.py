@@ -8,6 +8,7 @@ from functools import cached_property
 
 from nirhist import wording
 from nirhist.errors import DatabaseError, FetchError, NotFoundError, UnreadableError
+from nirhist.kinds import API_KINDS
 from nirhist.model import Event, Key
 from nirhist.queries.diff import diff
 from nirhist.queries.lifetimes import NameHistory
@@ -24,18 +25,24 @@ class Causes:
     def __init__(self, past: Past, events: Sequence[Event], at: str) -> None:
         """`at` is the commit whose past is consulted."""
         self._past, self._at = past, at
-        self.events = events
-        self.departures = {
-            (event.kind, name): event
-            for event in events
-            if event.type != "change"
-            for name in event.old
-            if name not in event.new
-        }
-        self.last_events = {(event.kind, name): event for event in events for name in (*event.new, *event.old)}
-        self.arrivals = {(event.kind, entry.name): event for event in events for entry in event.after}
-        self._since: dict[int, list[Event]] = {}
+        self.events: list[Event] = []
+        self.departures: dict[Key, Event] = {}
+        self.last_events: dict[Key, Event] = {}
+        self.arrivals: dict[Key, Event] = {}
+        self._since: dict[tuple[int, str], list[Event]] = {}
         self._earlier: dict[Key, Event | None] = {}
+        self.learn(events)
+
+    def learn(self, events: Sequence[Event]) -> None:
+        self.events += events
+        for event in events:
+            self.departures |= {(event.kind, name): event for name in event.old if name not in event.new}
+            self.last_events |= {(event.kind, name): event for name in (*event.new, *event.old)}
+            self.arrivals |= {(event.kind, entry.name): event for entry in event.after}
+
+    def signature_change(self, key: Key) -> Event | None:
+        """The event after which a function, macro or callback no longer fits its users."""
+        return self.last_events.get(key)
 
     @cached_property
     def _history(self) -> NameHistory | None:
@@ -56,14 +63,19 @@ class Causes:
         death = history and history.current(key).death(history.past)
         if not history or not death:
             return None
-        if death.revision not in self._since:
+        since = death.revision, key[0]
+        if since not in self._since:
             workspace = history.workspace
             (parent,) = workspace.store.revisions(workspace.graph.parents[death.revision][:1])
-            self._since[death.revision] = diff(workspace, Point(parent.commit.id, parent), history.point).events
-        return next((e for e in self._since[death.revision] if e.kind == key[0] and key[1] in e.old), death.event)
+            self._since[since] = diff(workspace, Point(parent.commit.id, parent), history.point, key[0]).events
+        return next((event for event in self._since[since] if key[1] in event.old), death.event)
 
     def tell(self, key: Key, event: Event | None) -> str:
         """Why a name cannot be used."""
+        if event is None and key[0] == "field":
+            return "{0} has no field {2}".format(*key[1].rpartition("."))
+        if event is None and key[0] in API_KINDS:
+            return f"nothing declares it. If NIR once did, `nirhist show {key[1]}` tells what became of it"
         if event is None:
             return f"the table has no {key[0]} {key[1]}"
         return f"{key[0]} {key[1]} was {wording.fate(event)} {self.when(event)}"

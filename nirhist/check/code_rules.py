@@ -10,10 +10,11 @@ from nirhist import paths
 from nirhist.check.causes import Causes
 from nirhist.check.faults import Fault
 from nirhist.check.findings import Finding, finding
+from nirhist.kinds import API_KINDS
 from nirhist.model import Event, Key, Place
 from nirhist.scan import prefixes
 from nirhist.scan.codebase import Builder, Codebase, is_core
-from nirhist.scan.mentions import CALL, DEFINITION, DESIGNATOR, PROTOTYPE, RULE, STRING, Mention
+from nirhist.scan.mentions import CALL, DEFINITION, DESIGNATOR, MEMBER, PROTOTYPE, RULE, STRING, Mention
 from nirhist.scan.source import Call, SourceFile
 from nirhist.scan.spellings import candidates, entry_meant, is_builder
 
@@ -25,7 +26,7 @@ _RULE_OPERAND = re.compile(r"""\s*(?:[a-e][,)]|['"]#?[a-e]\b|\(\s*['"][~!]*(\w+)
 
 def _lacks_a_definition(fault: Fault) -> bool:
     is_missing = fault.rule == "stale-name" or fault.instead is not None
-    return is_missing and fault.mention.role not in (RULE, STRING, DESIGNATOR)
+    return is_missing and fault.mention.role not in (RULE, STRING, DESIGNATOR, MEMBER)
 
 
 class CodeRules:
@@ -153,19 +154,46 @@ class CodeRules:
             yield Fault("name-collision", key, file, mention, detail, self._last_events.get(key))
 
     def confirmed(self, faults: list[Fault]) -> list[Fault]:
-        """Without the names that the tree turns out to define, and with what history knows of the rest."""
-        assert self._causes
-        self._after.look_for_definitions({fault.mention.word for fault in faults if _lacks_a_definition(fault)})
-        result = []
-        for fault in faults:
-            if _lacks_a_definition(fault) and self._after.includes_definition(fault.mention.word, fault.file):
-                continue
-            if fault.rule == "stale-name" and fault.cause is None:
-                fates = ((key, self._causes.earlier_fate(key)) for key in candidates(fault.mention))
-                key, cause = next(((key, fate) for key, fate in fates if fate), (fault.key, None))
-                fault = fault._replace(key=key, cause=cause)
-            result.append(fault)
-        return result
+        """Without the names that the tree turns out to define."""
+        after = self._after
+        after.look_for_definitions((fault.mention.word, fault.file) for fault in faults if _lacks_a_definition(fault))
+        return [f for f in faults if not (_lacks_a_definition(f) and after.includes_definition(f.mention.word, f.file))]
+
+    def explained(self, faults: list[Fault]) -> list[Fault]:
+        """With their causes. Where the tables and the C API both object to a word, the one that knows why is kept."""
+        told = list(map(self._with_cause, faults))
+        by_place: dict[tuple[SourceFile, int, str], Fault] = {}
+        for fault in sorted(told, key=lambda fault: (fault.cause is None, self._is_a_guess(fault))):
+            by_place.setdefault((fault.file, fault.mention.start, fault.mention.word), fault)
+        return list(by_place.values())
+
+    def _is_a_guess(self, fault: Fault) -> bool:
+        """A word can be spelled like an entry that the tables never had."""
+        return (
+            not any(end.table.get(fault.key) for end in (self._before, self._after)) and fault.key[0] not in API_KINDS
+        )
+
+    def _with_cause(self, fault: Fault) -> Fault:
+        causes = self._causes
+        assert causes
+        if fault.cause:
+            return fault
+        if fault.rule == "call-arguments":
+            return fault._replace(cause=causes.signature_change(fault.user or fault.key))
+        if fault.rule == "name-collision":
+            return fault._replace(cause=causes.arrivals.get(fault.key))
+        if fault.key in causes.departures and fault.key[0] in API_KINDS:
+            return fault._replace(cause=causes.departures[fault.key])
+        if fault.rule != "stale-name":
+            return fault
+        keys = (
+            [fault.key, *((kind, fault.key[1]) for kind in API_KINDS)]
+            if fault.key[0] in API_KINDS
+            else candidates(fault.mention)
+        )
+        fates = ((key, causes.earlier_fate(key)) for key in keys)
+        key, cause = next(((key, fate) for key, fate in fates if fate), (fault.key, None))
+        return fault._replace(key=key, cause=cause)
 
     def described(self, fault: Fault) -> Finding:
         assert self._causes

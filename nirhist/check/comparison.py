@@ -9,24 +9,37 @@ from nirhist.check.entry_changes import breaks_calls, lost_indices, moved_source
 from nirhist.check.findings import is_ignored
 from nirhist.config import Config
 from nirhist.model import Event, Key, key_of
-from nirhist.scan import prefixes
-from nirhist.scan.codebase import Codebase, is_core
-from nirhist.scan.mentions import CALL, Mention
+from nirhist.scan.codebase import Codebase
+from nirhist.scan.mentions import CALL, Mention, without_variant
+from nirhist.scan.source import SourceFile
 from nirhist.scan.spellings import entry_meant, spellings_of
-
-_BUILDER_WORD = re.compile(rf"\b{prefixes.BUILD}\w+")
 
 
 class Comparison:
     def __init__(self, before: Codebase, after: Codebase, events: Sequence[Event], config: Config) -> None:
         self.before, self.after, self.events = before, after, events
         changed = after.tree.changes_since(before.tree)
-        self.affected = spellings_of([*self._affected_entries(), *self._rewritten_helpers(changed)])
+        self.affected = spellings_of([*self._affected_entries(), *self._rewritten_helpers()])
         """The words whose users, anywhere in the tree, may be at fault now."""
-        users = after.files_naming(self.affected)
+        self.api_words = frozenset[str]() if before.headers == after.headers else before.api.words_affected(after.api)
+        """The same for the C API."""
+        users = after.files_naming(self.affected | self.api_words)
         self.changed = [path for path in changed if not is_ignored(path, config)]
         self.others = [path for path in sorted(users.difference(changed)) if not is_ignored(path, config)]
         """The files that stay as they are, and may have one of those words."""
+
+    def new_lines(self, file: SourceFile) -> set[int]:
+        """The numbers of those whose code the file did not have before."""
+        old = set(self.before.file(file.path).code.split("\n"))
+        return {number for number, line in enumerate(file.code.split("\n"), 1) if line not in old}
+
+    def in_question(self, file: SourceFile) -> list[Mention]:
+        """The mentions in a changed file that the change can have a bearing on."""
+        lines = self.new_lines(file)
+        edited = set(self.before.file(file.path).code.split("\n")).symmetric_difference(file.code.split("\n"))
+        words = self.affected.union(re.findall(r"\w+", " ".join(edited)))
+        mentions = file.mentions_of(None)
+        return [m for m in mentions if m.pasted or without_variant(m.word) in words or file.touches(m, lines)]
 
     def _affected_entries(self) -> Iterator[Key]:
         for event in self.events:
@@ -35,11 +48,11 @@ class Comparison:
             elif breaks_calls(event) or moved_sources(event) or lost_indices(event):
                 yield event.key
 
-    def _rewritten_helpers(self, changed: list[str]) -> Iterator[Key]:
+    def _rewritten_helpers(self) -> Iterator[Key]:
         """Entries whose hand-written builder came, went or changed its parameters."""
         before, after = self.before, self.after
-        for path in filter(is_core, changed):
-            for word in set(_BUILDER_WORD.findall(before.file(path).text + "\n" + after.file(path).text)):
-                key = entry_meant(Mention(word, CALL, 0, word), after.table)
-                if key and before.builder(word, key) != after.builder(word, key):
-                    yield key
+        if before.headers != after.headers:
+            meant = (
+                entry_meant(Mention(word, CALL, 0, word), after.table) for _, word in before.api.differences(after.api)
+            )
+            yield from filter(None, meant)

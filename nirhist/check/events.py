@@ -12,11 +12,13 @@ from nirhist.errors import DatabaseError, NotFoundError, UnreadableError
 from nirhist.git.series import Step, series, series_before
 from nirhist.git.trees import Tree
 from nirhist.git.walk import commits_between
+from nirhist.kinds import API_KINDS
 from nirhist.lineage.composition import compose
 from nirhist.lineage.differ import merged_by_itself
 from nirhist.model import EMPTY_TABLE, Event, Table
 from nirhist.queries.snapshots import Snapshots
 from nirhist.queries.workspace import Workspace
+from nirhist.scan.codebase import Codebase
 from nirhist.store.reading import Store
 from nirhist.store.tables import by_revision
 from nirhist.store.validity import corrections_of
@@ -48,6 +50,22 @@ def net_events(snapshots: Snapshots, base: Tree, head: Tree, config: Config) -> 
     undone, done = ([[event for event in step if event.type != "change"] for step in side] for side in (undone, done))
     events = compose(start, end, reversed(undone), done)
     return snapshots.annotate([e if e.type != "change" else e._replace(commit=last_changed.get(e.key)) for e in events])
+
+
+def api_events(snapshots: Snapshots, before: Codebase, after: Codebase, config: Config, message: str) -> list[Event]:
+    """Those of the C API, as if the change were one commit. They only explain findings."""
+    base, head = before.tree, after.tree
+    edited = sorted({path for path, _ in before.headers.items() ^ after.headers.items()})
+    is_committed = not base.edits and base.commit != head.commit
+    commits = commits_between(base.repository, base.commit, head.commit, edited) if is_committed else []
+    step = Step("\n".join([message, *(text for _, text, _ in commits)]).strip(), partial(head.diff_since, base))
+    only = commits[0][0] if len(commits) == 1 and not head.edits else None
+    old, new = (
+        Table({**after.table.parts, **{kind: end.api.table.parts[kind] for kind in API_KINDS}})
+        for end in (before, after)
+    )
+    events = snapshots.events(old, new, step, tuple, config.corrections_for(only and only.id))
+    return [event._replace(commit=only) for event in events]
 
 
 def _stored_steps(workspace: Workspace, old: Tree, new: Tree, config: Config) -> tuple[_Steps, _Steps] | None:

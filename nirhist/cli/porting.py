@@ -46,6 +46,7 @@ def uses(session: Session, name: str, at: str, kind: str | None, history: bool, 
 @click.argument("commits", metavar="[A..B]", required=False)
 @click.option("--onto", required=True, metavar="REV", help="The newer or older Mesa to move to.")
 @click.option("--whole-tree", is_flag=True, help="Look at all of B's code, not only at what the commits add.")
+@click.option("--all", "everything", is_flag=True, help="Also show changes that should not affect your lines.")
 @click.option("--diff", is_flag=True, help="Print the mechanical edits as a patch, instead of the report.")
 @click.option("--write", is_flag=True, help="Make the mechanical edits in the work tree.")
 @fail_on_option
@@ -56,6 +57,7 @@ def port(
     commits: str | None,
     onto: str,
     whole_tree: bool,
+    everything: bool,
     diff: bool,
     write: bool,
     fail_on: str,
@@ -79,5 +81,5 @@ def port(
     else:
         patch = {"diff": history.edits_as_patch(found).decode(errors="replace")} if diff else {}
         answer = {**found._asdict(), "written": written or [], **patch}
-        session.answer(format_, answer, lambda width: port_text(found, width, written))
+        session.answer(format_, answer, lambda width: port_text(found, width, written, everything))
     return int(any(finding.severity in failing(fail_on) for finding in found.findings))

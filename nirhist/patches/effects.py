@@ -68,7 +68,7 @@ def patch(snapshots: Snapshots, inputs: Sequence[Input], base_spec: str | None, 
             events = snapshots.annotate(snapshots.events(*tables, step, earlier, config.corrections_for(item.commit)))
             in_tables = [event for event in events if event.kind in TABLE_KINDS]
             causes = Causes(partial(stored_past, workspace), in_tables, before.commit)
-            raised = review(snapshots, before, after, causes, config) if check else []
+            raised = review(snapshots, before, after, causes, config, item.message) if check else []
             findings, _ = judged(raised, config, warn_unused=False)
             uses = changed_uses(before, snapshots.table(before), after, snapshots.table(after))
             about = item.subject, item.origin.file, *found, any(path in paths.TABLE_FILES for path in edited)

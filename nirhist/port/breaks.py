@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 
 from nirhist.check.absent_indices import absent_indices
@@ -10,10 +11,13 @@ from nirhist.check.entry_changes import breaks_calls, lost_indices, moved_source
 from nirhist.check.faults import Fault
 from nirhist.check.findings import Finding, finding
 from nirhist.check.reordered_sources import Reordering
-from nirhist.model import Event, changed_fields
+from nirhist.kinds import API_KINDS
+from nirhist.model import changed_fields, key_of
+from nirhist.port.api_breaks import api_errors
 from nirhist.port.move import Move
 from nirhist.proof.prover import Prover
 from nirhist.queries.snapshots import Snapshots
+from nirhist.rules import RULES
 from nirhist.scan.mentions import CALL
 from nirhist.scan.prefixes import INTRINSIC
 
@@ -28,21 +32,23 @@ def compile_errors(move: Move, rules: CodeRules) -> list[Fault]:
         rules_broken_before = {earlier.rule for earlier in at_source.faults(fault.file, [fault.mention])}
         return fault.rule == "stale-name" or fault.rule not in rules_broken_before
 
-    def is_about_the_tables(fault: Fault) -> bool:
-        return fault.rule != "stale-name" or bool(fault.cause or move.source.table.get(fault.key))
+    def is_known_to_history(fault: Fault) -> bool:
+        """A fork may have words of its own that are spelled like NIR's, and that its build makes."""
+        return fault.rule != "stale-name" or bool(
+            fault.cause or move.source.table.get(fault.key) or fault.key[0] in API_KINDS
+        )
 
     suspected = (fault for file, mentions in move.written.items() for fault in rules.faults(file, mentions))
-    confirmed = rules.confirmed(list(filter(is_brought_by_the_move, suspected)))
-    return [_credited(fault, move) for fault in confirmed if is_about_the_tables(fault)]
+    credited = [_credited(fault, move) for fault in suspected if is_brought_by_the_move(fault)]
+    return list(filter(is_known_to_history, rules.explained(rules.confirmed([*credited, *api_errors(move)]))))
 
 
 def _credited(fault: Fault, move: Move) -> Fault:
     if fault.rule != "builder-arguments" or fault.mention.role != CALL:
         return fault
     word = fault.mention.word
-    if helper := move.source.core_definition(word) or move.target.core_definition(word):
-        commit = move.causes.helper_changed(helper)
-        return fault._replace(cause=commit and Event(fault.key[0], "change", commit=commit))
+    if helper := move.source.api.callable(word) or move.target.api.callable(word):
+        return fault._replace(cause=move.causes.signature_change(key_of(helper)))
     return fault._replace(cause=fault.cause and move.causes.narrowed(fault.key, fault.cause, breaks_calls))
 
 
@@ -61,6 +67,18 @@ def miscompiles(move: Move, prover: Prover) -> Iterator[Fault]:
                 loss = losses.get(fault.user[1]) if fault.user else None
                 if loss and fault.key[1] in lost_indices(loss):
                     yield fault._replace(cause=causes.narrowed(loss.key, loss, lost_indices))
+
+
+def absent_files(move: Move) -> Iterator[Finding]:
+    """Those that the commits edit, and the target lacks."""
+    for path in move.edited_paths if move.is_backport else ():
+        if path not in move.target.paths:
+            name = f"/{os.path.basename(path)}"
+            namesakes = [other for other in move.target.paths if other.endswith(name)]
+            message = "the commits edit this file, and the target lacks it"
+            if len(namesakes) == 1:
+                message += f". It has {namesakes[0]}"
+            yield Finding("file-absent", RULES["file-absent"].severity, None, path, path, None, message)
 
 
 def entries_added_twice(snapshots: Snapshots, move: Move) -> Iterator[Finding]:

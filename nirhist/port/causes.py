@@ -2,30 +2,25 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 
 from nirhist.check.causes import Causes
-from nirhist.git.trees import Tree
-from nirhist.git.walk import described
-from nirhist.model import Commit, Event, Key, as_text
+from nirhist.model import Event, Key
 from nirhist.queries.diff import diff
 from nirhist.queries.lifetimes import NameHistory
+from nirhist.queries.names import ALL
 from nirhist.queries.workspace import Point, Workspace
-from nirhist.scan.codebase import Helper
-from nirhist.scan.source import SourceFile
+from nirhist.store.reading import Recorded
 
 
 class PortCauses(Causes):
     def __init__(self, workspace: Workspace, base: Point, onto: Point) -> None:
-        super().__init__(lambda _: NameHistory(workspace, onto), diff(workspace, base, onto).events, onto.commit)
+        super().__init__(lambda _: NameHistory(workspace, onto), diff(workspace, base, onto, ALL).events, onto.commit)
         self._workspace = workspace
         ours, theirs = (workspace.graph.ancestors([point.revision.id]) for point in (base, onto))
         self._between = ours ^ theirs
-        self._ends = base.commit, onto.commit
         self._lacking = {revision.commit.id for revision in workspace.store.revisions(ours - theirs)}
-        self._header_commits: dict[tuple[str, str], list[str]] = {}
-        self._helper_commits: dict[str, Commit | None] = {}
+        self._named: dict[Key, list[Recorded]] = {}
 
     def _is_lacking(self, event: Event | None) -> bool:
         return bool(event and event.commit and event.commit.id in self._lacking)
@@ -51,40 +46,18 @@ class PortCauses(Causes):
         steps = self._steps({key, *event.successors})
         return event._replace(commit=next((step.commit for step in steps if is_cause(step)), event.commit))
 
-    def _steps(self, keys: Iterable[Key]) -> list[Event]:
+    def _steps(self, keys: Collection[Key]) -> list[Event]:
         """The events of these names between the two ends, newest first."""
-        named = (r for key in keys for r in self._workspace.store.events_naming(key) if r.revision in self._between)
+        self._named |= {key: self._workspace.store.events_naming(key) for key in keys if key not in self._named}
+        named = (recorded for key in keys for recorded in self._named[key] if recorded.revision in self._between)
         return [recorded.event for recorded in sorted(named, key=lambda recorded: -recorded.revision)]
 
-    def helper_changed(self, helper: Helper) -> Commit | None:
-        """The commit that took a hand-written builder away, or changed its parameters."""
-        word, path = helper.mention.word, helper.file.path
-        if word not in self._helper_commits:
-            self._helper_commits[word] = self._bisect(word, path, *self._ends) or self._bisect(
-                word, path, *self._ends[::-1]
-            )
-        return self._helper_commits[word]
-
-    def _bisect(self, word: str, path: str, start: str, end: str) -> Commit | None:
-        repository = self._workspace.repository
-
-        def parameters(commit: str) -> int | None:
-            file = SourceFile(path, Tree(repository, commit).read(path) or b"")
-            definition = file.definition(word)
-            call = file.call(definition) if definition else None
-            return len(call.positional) if call else None
-
-        if (path, end) not in self._header_commits:
-            listed = repository.run("rev-list", "--first-parent", "--reverse", f"{start}..{end}", "--", path)
-            self._header_commits[path, end] = as_text(listed).split()
-        commits = self._header_commits[path, end]
-        if not commits:
-            return None
-        original = parameters(f"{commits[0]}^")
-        position = bisect_left(commits, True, key=lambda commit: parameters(commit) != original)
-        for commit in described(repository, commits[position : position + 1]):
-            if end == self._ends[0]:
-                self._lacking.add(commit.id)
-            revision = self._workspace.stored_revision(commit.id)
-            return commit._replace(release=revision and revision.commit.release)
+    def signature_change(self, key: Key) -> Event | None:
+        """The latest commit that changed the number of parameters, or else their types."""
+        steps = [step for step in self._steps([key]) if step.commit]
+        for tells in (len, tuple):
+            for step in steps:
+                lists = [getattr(entry, "parameters", None) or () for entry in (*step.before, *step.after)]
+                if step.type != "change" or len({tells([type_ for type_, _ in each]) for each in lists}) > 1:
+                    return Event(key[0], "change", commit=step.commit)
         return None

@@ -9,18 +9,19 @@ from nirhist import paths
 from nirhist.check.findings import is_ignored
 from nirhist.git.diffs import added_lines
 from nirhist.git.trees import Tree
+from nirhist.kinds import Declared
 from nirhist.lineage.differ import difference
 from nirhist.lineage.replay import replay
-from nirhist.model import Event, Table, with_fields
+from nirhist.model import Event, Key, Table, with_fields
 from nirhist.port.causes import PortCauses
 from nirhist.queries.snapshots import Snapshots
 from nirhist.queries.workspace import Point
 from nirhist.scan import prefixes
-from nirhist.scan.codebase import Codebase, Helper, is_core
-from nirhist.scan.mentions import CALL, DEFINITION, NAME, Mention
+from nirhist.scan.codebase import Codebase
+from nirhist.scan.identifiers import identifiers, sees_the_api
+from nirhist.scan.mentions import NAME, Mention
 from nirhist.scan.source import SourceFile
 
-_LONGEST_CALL_LINES = 12
 _BARE_INDEX = re.compile(r"\b[A-Z]\w+\b(?!\s*=[^=])")
 
 
@@ -30,8 +31,11 @@ class Move:
         workspace = snapshots.workspace
         tree = Tree(workspace.repository, end)
         self.causes = PortCauses(workspace, base, onto)
-        self.source = Codebase(tree, snapshots.table(tree))
-        self.own_events = list(difference(workspace.table(base), self.source.table))
+        headers = workspace.config.api_headers
+        self.source = Codebase(tree, snapshots.table(tree), headers=headers)
+        fork_point = Codebase(Tree(workspace.repository, base.commit), workspace.table(base), headers=headers)
+        fork_point.share_files(self.source)
+        self.own_events = list(difference(fork_point.table, self.source.table))
         self.upstream = workspace.table(onto)
         lines: Mapping[str, set[int] | None]
         if start:
@@ -45,33 +49,38 @@ class Move:
         self.written = {file: self._mentions(file, lines[file.path]) for file in files}
         """The mentions that the commits add."""
         own_files = {file.path: file for file in files} if start else {}
-        own_helpers = {
-            mention.word: Helper(file, mention)
-            for file in own_files.values()
-            for mention in self.written[file]
-            if mention.role == DEFINITION and is_core(file.path)
+        self.is_backport = workspace.repository.merge_base(base.commit, onto.commit) != base.commit
+        self.edited_paths = sorted(fork_point.paths.intersection(own_files))
+        self.own_declarations: dict[Key, Declared] = {
+            key: entry
+            for key in sorted(fork_point.api.differences(self.source.api))
+            if (entry := self.source.api.table.parts[key[0]].get(key[1])) and not fork_point.api.table.get(key)
         }
+        own_names = {entry.name: entry for entry in self.own_declarations.values()}
         landed = _with(self.upstream, self.own_events)
-        self.target = Codebase(Tree(workspace.repository, onto.commit), landed, own_helpers, own_files)
+        self.target = Codebase(Tree(workspace.repository, onto.commit), landed, own_names, own_files, headers)
+        self.target.share_files(self.source)
+        renames = (event for event in self.causes.events if (event.kind, event.type) == ("type", "rename"))
+        self.renamed_types = {event.old[0]: event.new[0] for event in renames}
+        words = fork_point.api.words_affected(self.target.api, self.renamed_types)
+        self.identifiers = {
+            file: [mention for mention in identifiers(file, words) if _counts(file, mention, lines[file.path])]
+            for file in files
+            if sees_the_api(file.path)
+        }
+        """Those of them that the C API's changes may affect."""
 
     def _mentions(self, file: SourceFile, lines: set[int] | None) -> list[Mention]:
         if lines is None:
             return file.mentions
-        found = [file.settled(mention) for mention in file.mentions_of(None) if _is_on(lines, file, mention)]
+        found = [file.settled(mention) for mention in file.mentions_of(None) if file.touches(mention, lines)]
         if file.path in paths.INTRINSICS:
             found += _indices_in_table(file, lines, self.source.table)
         return found
 
 
-def _is_on(lines: set[int], file: SourceFile, mention: Mention) -> bool:
-    """A call counts if one of its arguments does."""
-    first = file.line(mention.start)
-    if first in lines:
-        return True
-    if mention.role != CALL or lines.isdisjoint(range(first, first + _LONGEST_CALL_LINES)):
-        return False
-    call = file.call(mention)
-    return call is not None and not lines.isdisjoint(range(first, first + 1 + call.text.count("\n")))
+def _counts(file: SourceFile, mention: Mention, lines: set[int] | None) -> bool:
+    return lines is None or file.touches(mention, lines)
 
 
 def _indices_in_table(file: SourceFile, lines: set[int], table: Table) -> Iterator[Mention]:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from nirhist.check.code_rules import CodeRules
 from nirhist.check.findings import Finding, judged
 from nirhist.errors import InputError
-from nirhist.port.breaks import compile_errors, entries_added_twice, miscompiles
+from nirhist.kinds import TABLE_KINDS
+from nirhist.port.api_breaks import declared_twice
+from nirhist.port.breaks import absent_files, compile_errors, entries_added_twice, miscompiles
 from nirhist.port.edits import Edit, renames
 from nirhist.port.move import Move
 from nirhist.port.rewriting import with_rewrites
@@ -28,6 +31,9 @@ class Port(NamedTuple):
     edits: list[Edit]
     lessons: list[Lesson]
     """How upstream rewrote what the code uses, oldest first."""
+    minor: Sequence[str] = ()
+    """The fingerprints of the findings that should not change what their lines do."""
+    not_looked_at: Sequence[str] = ()
 
 
 def port(workspace: Workspace, start: str, end: str, base: Point, onto: Point, whole_tree: bool) -> Port:
@@ -37,10 +43,28 @@ def port(workspace: Workspace, start: str, end: str, base: Point, onto: Point, w
         collisions = list(entries_added_twice(snapshots, move))
     rules, prover = CodeRules(move.source, move.target, move.causes), Prover(move.source)
     faults = [*compile_errors(move, rules), *miscompiles(move, prover)]
-    found = [*map(rules.described, faults), *collisions, *to_review(move)]
+    reviews = list(to_review(move))
+    found = [*map(rules.described, faults), *collisions, *declared_twice(move), *absent_files(move)]
+    found += (review for review, _ in reviews)
     findings, accepted = judged(dict.fromkeys(found), workspace.config, warn_unused=False)
-    edits, lessons = with_rewrites(workspace, move, (base, onto), renames(faults, move, prover, workspace.config))
-    return Port(start, end, onto.commit, findings, accepted, edits, lessons)
+    minor = {_place(review) for review, matters in reviews if not matters}
+    in_tables = [fault for fault in faults if fault.key[0] in TABLE_KINDS]
+    edits, lessons = with_rewrites(workspace, move, (base, onto), renames(in_tables, move, prover, workspace.config))
+    fingerprints = [item.fingerprint for item in findings if _place(item) in minor]
+    return Port(start, end, onto.commit, findings, accepted, edits, lessons, fingerprints, _not_looked_at(move))
+
+
+def _place(finding: Finding) -> tuple[object, ...]:
+    return finding.rule, finding.kind, finding.name, finding.path, finding.line
+
+
+def _not_looked_at(move: Move) -> list[str]:
+    left_out = ["Mesa outside NIR's tables and headers", "what function bodies do"]
+    if any(file.path.endswith((".rs", ".cl")) for file in move.written):
+        left_out.append("the C API in Rust and OpenCL C")
+    if move.source.api.unreadable or move.target.api.unreadable:
+        left_out.append("declarations that cannot be read")
+    return left_out
 
 
 def ends(workspace: Workspace, span: str | None, onto_spec: str, whole_tree: bool) -> tuple[str, str]:

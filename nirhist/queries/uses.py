@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from nirhist.errors import InputError
 from nirhist.git.trees import Tree
+from nirhist.kinds import TABLE_KINDS, Declared
 from nirhist.kinds.spellings import words_for
-from nirhist.model import Key, Table
+from nirhist.model import Key, Table, key_of
 from nirhist.queries.lifetimes import NameHistory
 from nirhist.queries.pages import last_forms
 from nirhist.scan.options import lowering_options
 from nirhist.scan.timeline import UseChange, timeline
-from nirhist.scan.uses import Use, uses_at
+from nirhist.scan.uses import Use, in_order, uses_at
 from nirhist.store.uses import UseIndex
 from nirhist.wording import fate_and_commit
 
@@ -38,13 +39,22 @@ def uses(history: NameHistory, name: str, kind: str | None) -> Uses:
     # What still names an entry that is gone is worth seeing too.
     table = Table.build([*table.entries(), *entries])
     tree = Tree(workspace.repository, history.point.commit)
-    return Uses(tree.commit, uses_at(tree, table, {(entry.kind, entry.name) for entry in entries}), notes)
+    keys = {key_of(entry) for entry in entries if entry.kind in TABLE_KINDS}
+    found = uses_at(tree, table, keys) if keys else []
+    if declared := [entry for entry in entries if isinstance(entry, Declared)]:
+        from nirhist.scan.api_uses import api_uses
+
+        found += api_uses(tree, table, workspace.config.api_headers, declared)
+    return Uses(tree.commit, in_order(found), notes)
 
 
 def indexed_keys(history: NameHistory, name: str, kind: str | None) -> list[Key]:
-    keys = [key for key in history.find(name, kind) if key[0] != "index"]
+    found = history.find(name, kind)
+    keys = [key for key in found if key[0] in ("intrinsic", "opcode")]
     if not keys:
-        raise InputError(f"{name} is an index, and only intrinsics and opcodes have a history of uses. Drop --history.")
+        raise InputError(
+            f"only intrinsics and opcodes have a history of uses, and not the {found[0][0]} {name}. Drop --history."
+        )
     return keys
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from nirhist import paths
 from nirhist.c.macros import Macro
 from nirhist.extract.builders import read_scheme
 from nirhist.git.trees import Tree
-from nirhist.kinds import KINDS
+from nirhist.kinds import KINDS, Declared
 from nirhist.kinds.signature import Signature
 from nirhist.model import Key, Table, as_text
 from nirhist.scan import prefixes
@@ -20,19 +20,13 @@ from nirhist.scan.api import Api, header_blobs, read_api
 from nirhist.scan.includes import Includes
 from nirhist.scan.mentions import DEFINITION, Mention
 from nirhist.scan.source import SourceFile
-from nirhist.scan.spellings import search_pattern
+from nirhist.scan.spellings import is_builder, search_pattern
 
 _TEMPLATED = re.compile(r"^(?:#define )?(nir_\w*)\$\{[^}]*\}(\w+)\(", re.MULTILINE)
 _NUMBER = re.compile(r"define\s+(\w+)\s+(\d{1,9})\b")
 _MAPPING = re.compile(r"""['"](\w+)['"] *: *['"](\w+)['"]""")
-_FILES_KEPT = 600
-
-
-class Helper(NamedTuple):
-    """Something that is defined by hand."""
-
-    file: SourceFile
-    mention: Mention
+_COMPILED = (".c", ".cpp", ".cc", ".cxx")
+_FILES_KEPT = 2000
 
 
 class Builder(NamedTuple):
@@ -45,21 +39,27 @@ def is_core(path: str) -> bool:
     return path.rpartition("/")[0] in paths.FOLDERS and path.endswith((".h", "_h.py"))
 
 
+def _defines(file: SourceFile, word: str) -> bool:
+    definition = file.definition(word)
+    return definition is not None and definition.role == DEFINITION
+
+
 class Codebase:
     def __init__(
         self,
         tree: Tree,
         table: Table,
-        more: Mapping[str, Helper] = {},
+        more: Mapping[str, Declared] = {},
         more_files: Mapping[str, SourceFile] = {},
         headers: Collection[str] = paths.HEADERS,
     ) -> None:
         """`more` and `more_files` have definitions and files that the tree would gain, such as those of a fork."""
         self.tree, self.table, self._more, self._more_files = tree, table, more, more_files
         self._globs = headers
+        self._apis: dict[frozenset[tuple[str, str]], Api] = {}
         self._files: dict[str, SourceFile] = {}
         self._scanned: dict[tuple[str, bytes], SourceFile] = {}
-        self._in_core: dict[str, Helper | None] = {}
+        self._in_core: dict[str, bool] = {}
         self._definers: dict[str, set[str]] = {}
         self._seen_from: dict[str, set[str]] = {}
         self._last_search: tuple[frozenset[str], set[str]] = frozenset(), set()
@@ -68,8 +68,8 @@ class Codebase:
         self._aliases: dict[tuple[str, ...], set[str]] = {}
 
     def share_files(self, other: Codebase) -> None:
-        """A file that the two have in common is then scanned once."""
-        self._scanned = other._scanned
+        """What the two have in common is then read once."""
+        self._scanned, self._apis = other._scanned, other._apis
 
     def file(self, path: str) -> SourceFile:
         if path not in self._files:
@@ -90,7 +90,13 @@ class Codebase:
 
     @cached_property
     def api(self) -> Api:
-        return read_api(self.tree, self.headers)
+        key = frozenset(self.headers.items())
+        if key not in self._apis:
+            self._apis[key] = read_api(self.tree, self.headers)
+        return self._apis[key]
+
+    def includes(self, user: SourceFile, header: str) -> bool:
+        return header in self._includes.seen_from(user)
 
     def visible_with(self, word: str, user: SourceFile) -> Iterator[SourceFile]:
         """The file and the headers that it includes, nearest first, if they have the word."""
@@ -119,17 +125,10 @@ class Codebase:
         self.tree.prefetch(found)
         return [self.file(path) for path in found]
 
-    def core_definition(self, word: str) -> Helper | None:
+    def _is_in_core(self, word: str) -> bool:
         if word not in self._in_core:
-            self._in_core[word] = next(self._definitions(word, self.core), None)
+            self._in_core[word] = bool(self.api.named(word)) or any(file.definition(word) for file in self.core)
         return self._in_core[word]
-
-    @staticmethod
-    def _definitions(word: str, files: list[SourceFile]) -> Iterator[Helper]:
-        spelling = [file for file in files if word in file.text]
-        for file in (*spelling, *(file for file in files if file not in spelling and file.pastes)):
-            if mention := file.definition(word):
-                yield Helper(file, mention)
 
     def number(self, macro: str) -> int | None:
         """The value of a macro in NIR's headers."""
@@ -147,7 +146,7 @@ class Codebase:
         """Whether the word is defined by hand in the file that uses it, or in NIR's headers."""
         word = use.word
         local = user.definition(word, use.start)
-        if (local and local.role == DEFINITION) or word in self._more or self.core_definition(word):
+        if (local and local.role == DEFINITION) or word in self._more or self._is_in_core(word):
             return True
         return any(word.startswith(head) and word.endswith(tail) for head, tail in self._templated)
 
@@ -164,19 +163,18 @@ class Codebase:
             self._last_search = words, set(self.tree.grep(search_pattern(words)))
         return self._last_search[1]
 
-    def look_for_definitions(self, words: set[str]) -> None:
-        """Searches the whole tree once, for `includes_definition` to be quick."""
+    def look_for_definitions(self, uses: Iterable[tuple[str, SourceFile]]) -> None:
+        """Searches the whole tree once, for those words that `includes_definition` would each search it for."""
+        words = {word for word, user in uses if word in self._last_search[0] or not user.path.endswith(_COMPILED)}
         if unknown := words - self._definers.keys():
-            self._definers |= {word: set() for word in unknown}
-            for file in map(self.file, {*self.files_naming(frozenset(unknown)), *self._more_files}):
-                for word in unknown:
-                    definition = file.definition(word)
-                    if definition and definition.role == DEFINITION:
-                        self._definers[word].add(file.path)
+            files = list(map(self.file, {*self.files_naming(frozenset(unknown)), *self._more_files}))
+            self._definers |= {word: {file.path for file in files if _defines(file, word)} for word in unknown}
 
     def includes_definition(self, word: str, user: SourceFile) -> bool:
         """Whether a file that `user` can see defines the word."""
-        self.look_for_definitions({word})
+        self.look_for_definitions([(word, user)])
+        if word not in self._definers:
+            return any(_defines(self.file(path), word) for path in self._visible_files(user))
         definers = self._definers[word]
         if user.path.endswith(".rs"):
             exported = re.compile(rf"\bpub\b[^;{{}}=]*\b{word}\b")
@@ -187,7 +185,7 @@ class Codebase:
         if user.path not in self._seen_from:
             visible = self._seen_from[user.path] = set(self._includes.seen_from(user))
             # A header may rely on what its includer has brought in.
-            if not user.path.endswith((".c", ".cpp", ".cc", ".cxx")):
+            if not user.path.endswith(_COMPILED):
                 name = re.sub(r"\W", ".", os.path.basename(user.path))
                 for includer in map(self.file, self.tree.grep(f"include.*{name}")):
                     if user.path in self._includes.seen_from(includer):
@@ -196,17 +194,26 @@ class Codebase:
 
     @cached_property
     def _includes(self) -> Includes:
-        committed = self.tree.repository.files(self.tree.commit, ())
-        return Includes({*committed, *self.tree.edits, *self._more_files}, self.file)
+        return Includes({*self.paths, *self._more_files}, self.file)
+
+    @cached_property
+    def paths(self) -> set[str]:
+        return {*self.tree.repository.files(self.tree.commit, ()), *self.tree.edits}
 
     def builder(self, word: str, key: Key) -> Builder | None:
         """What a call of `word` reaches, where that is known."""
-        if by_hand := self._more.get(word) or self.core_definition(word):
-            call = by_hand.file.call(by_hand.mention)
-            if not call or not call.countable:
+        if by_hand := self._more.get(word) or self.api.callable(word):
+            signature = KINDS[by_hand.kind].call(by_hand)
+            if not signature or signature.variadic:
                 return None
-            names = [re.findall(r"\w+|$", text)[-2] for text in call.positional if text]
-            return Builder(Signature.untyped(word, names), by_hand=True)
+            return Builder(Signature.untyped(word, signature.names), by_hand=True)
+        return self._generated(word, key)
+
+    def spells(self, word: str, key: Key) -> bool:
+        """Whether the tables make this word for an entry."""
+        return not is_builder(word) or self._generated(word, key) is not None
+
+    def _generated(self, word: str, key: Key) -> Builder | None:
         generated = self.generated_builder(key)
         both_work = key[0] == "intrinsic" and self._keeps_build_prefix
         if not generated or not (word in (generated.function, prefixes.BUILD + key[1]) or both_work):

@@ -12,12 +12,12 @@ from nirhist.c.words import beginnings_of, words_beginning
 from nirhist.scan import prefixes
 
 CASE, CALL, NAME, DEFINITION, PROTOTYPE = "case", "call", "name", "definition", "prototype"
-RULE, STRING, OPTION, DESIGNATOR = "rule", "string", "option", "designator"
+RULE, STRING, OPTION, DESIGNATOR, MEMBER = "rule", "string", "option", "designator", "member"
 
 _BEGINNINGS = (*prefixes.NAMESPACES, "lower_", "has_")
 _WORD = re.compile(r"(?<!\$)(?<!(?<!\.)\.)(?<!(?<!-)->)\w++(?=\s*+(##|=>|\|\||==|if\b|\S)?)", re.ASCII)
 """One that is not a member, and the token after it."""
-_BEFORE = re.compile(r"\s*(##|\w+|\S)?", re.ASCII)
+_BEFORE = re.compile(r"\s*(##|>-(?!-)|::|\w+|\S)?", re.ASCII)
 _BEFORE_AN_EXPRESSION = {"return", "else", "sizeof", "do", "goto", "case", "new", "throw", "and", "or", "not"}
 _AFTER_A_DECLARED_NAME = {*"(;,=[):{}", "if"}
 _RUST_DECLARES = {"fn", "let", "mut", "const", "static", "type", "struct", "enum", "mod"}

@@ -38,6 +38,7 @@ from nirhist.scan.pasting import Pasting, pastes
 
 MAX_CALL_CHARACTERS = 20_000
 
+_LONGEST_CALL_LINES = 12
 _DESIGNATOR = re.compile(r"\.\s*(\w+)[\w.\s]*=(?!=)")
 _OPENING = re.compile(r"\s*\(")
 _DEFINE = re.compile(r"[ \t]*#[ \t]*define\b")
@@ -204,6 +205,31 @@ class SourceFile:
 
     def position(self, line: int, column: int) -> int:
         return self._line_starts[line - 1] + column
+
+    def span_of_line(self, line: int) -> tuple[int, int]:
+        start, end = [*self._line_starts[line - 1 : line + 1], len(self.text), len(self.text)][:2]
+        return start, end
+
+    @staticmethod
+    def lines_leading_to(lines: set[int]) -> set[int]:
+        """Those on which a call that reaches one of these may begin."""
+        return {first for line in lines for first in range(max(1, line + 1 - _LONGEST_CALL_LINES), line + 1)}
+
+    def touches(self, mention: Mention, lines: set[int]) -> bool:
+        """Whether it is on one of the lines, or an argument of its call is."""
+        first = self.line(mention.start)
+        if first in lines:
+            return True
+        if mention.role != CALL or lines.isdisjoint(range(first, first + _LONGEST_CALL_LINES)):
+            return False
+        call = self.call(mention)
+        return call is not None and not lines.isdisjoint(range(first, first + 1 + call.text.count("\n")))
+
+    def spells(self, word: str) -> bool:
+        """Outside comments, or anywhere in a generator."""
+        if word not in self.text:
+            return False
+        return self.path.endswith(".py") or bool(occurrences(frozenset([word]), self.code))
 
     def column(self, position: int) -> int:
         return position - self._line_starts[self.line(position) - 1]

@@ -8,10 +8,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 
-from nirhist.c.macros import Macro
-from nirhist.c.scopes import KEYWORDS, UNKNOWN, Argument, Binding, CType, Scopes, parse_type
+from nirhist.c.scopes import KEYWORDS, UNKNOWN, Argument, Binding, CType, expansion_of, parse_type
 from nirhist.kinds import Constant, Field, Function
 from nirhist.kinds.type import AGGREGATES
 from nirhist.scan.codebase import Codebase
@@ -26,6 +25,8 @@ NUMBER = CType("int")
 _PREFIX = re.compile(r"\s*+(?:[^;]*\?[^;]*:(?<!::))?\s*+(?:\(([^()]*+)\))?([\s*&]*+)")
 _CPP_CAST = re.compile(r"\b\w+_cast\s*<([^<>]*)>\s*\Z")
 _INITIALIZER = re.compile(r"\w++\s*+=([^;{]*+);")
+_OPENING = re.compile(r"\s*+\(")
+_PARAMETER_NAME = re.compile(r"(?<=[\s*&])\w++(?=\s*+(?:\[|\Z))")
 _WORD = re.compile(r"\w+")
 _LONGEST_CAST = 200
 _BUILT_VALUE = "nir_src.ssa"
@@ -60,6 +61,15 @@ class Types:
         """The declaration in this file that a name means at a position, with the type that a loop macro gives it."""
         self._steps = 0
         return self._binding(name, position)
+
+    def parameters(self, name: str, position: int) -> list[CType] | None:
+        """Those of a function that this file declares."""
+        found = self.binding(name, position) if name.isidentifier() else None
+        opening = _OPENING.match(self._scopes.code, found.position + len(name)) if found else None
+        if not opening or (len(self._scopes.bindings(name)) > 1 and self._file.is_cpp):
+            return None
+        texts = [text for text in self._scopes.arguments(opening.end() - 1) if text != "void"]
+        return [self._resolved(parse_type(_PARAMETER_NAME.sub("", text))) for text in texts]
 
     def _is_too_deep(self) -> bool:
         self._steps += 1
@@ -205,7 +215,7 @@ class Types:
         macro, definer = found
         values = dict(zip(macro.parameters or (), use.arguments, strict=False))
         for parameter in list(values)[use.number : use.number + 1]:
-            for inner in _expansion(macro).bindings(parameter):
+            for inner in expansion_of(macro).bindings(parameter):
                 if type_ := self._declared_by(inner.loop, definer, len(definer.text)) if inner.loop else inner.type:
                     return parse_type(values[type_.name]).deeper(type_.depth) if type_.name in values else type_
         return None
@@ -247,9 +257,3 @@ def _is_basic(name: str) -> bool:
 
 def is_number(name: str) -> bool:
     return bool(re.fullmatch(r"bool|char|short|int|long|unsigned|float|double|size_t|u?int\w+_t", name))
-
-
-@lru_cache(maxsize=256)
-def _expansion(macro: Macro) -> Scopes:
-    """With a body for the loop that it may head."""
-    return Scopes(f"{macro.body} {{}}")

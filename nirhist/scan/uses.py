@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from nirhist.c.layout import guards
@@ -16,7 +16,7 @@ from nirhist.scan.options import lowering_options
 from nirhist.scan.source import SourceFile
 from nirhist.scan.spellings import entry_meant, is_builder, search_pattern, spellings_of
 
-EVIDENCE = ("case", "macro", "build", "option", "rule", "reference")
+EVIDENCE = ("case", "macro", "build", "call", "option", "rule", "reference", "unsure")
 
 _CREATES = re.compile(r"(?:instr_create|nir_build_alu\w*)\s*\([^;()]*$")
 _ASSIGNED = re.compile(r"\w+\s*=((?:[^,;(){}]|\((?:[^()]|\([^()]*\))*\))*)")
@@ -71,10 +71,11 @@ def uses_at(tree: Tree, table: Table, keys: set[Key]) -> list[Use]:
             found += _meant(file, file.mentions_of(words), table, options)
             if any(re.search(rf"\.\s*{name.lower()}\b", file.text) for name in indices):
                 found += _designators(file, builders)
-    return sorted(
-        {_use(*use) for use in found if use.key in keys},
-        key=lambda use: (*use[:3], EVIDENCE.index(use.evidence), use.path, use.line),
-    )
+    return [_use(*use) for use in found if use.key in keys]
+
+
+def in_order(uses: Iterable[Use]) -> list[Use]:
+    return sorted(set(uses), key=lambda use: (*use[:3], EVIDENCE.index(use.evidence), use.path, use.line))
 
 
 def _meant(
@@ -98,6 +99,10 @@ def _designators(file: SourceFile, builders: frozenset[str]) -> Iterator[_Found]
 
 def _use(file: SourceFile, key: Key, mention: Mention) -> Use:
     evidence = "reference" if mention.role in (STRING, DESIGNATOR) else evidence_of(mention, file.code)
+    return use_of(file, key, mention, evidence)
+
+
+def use_of(file: SourceFile, key: Key, mention: Mention, evidence: str) -> Use:
     line, function = file.line(mention.start), file.function(mention.start)
     use = Use(key[0], key[1], component_of(file.path), evidence, file.path, line, function)
     return use._replace(option=mention.word, condition=_condition(file, mention)) if mention.role == OPTION else use
