@@ -34,7 +34,7 @@ class Causes:
         self.learn(events)
 
     def learn(self, events: Sequence[Event]) -> None:
-        self.events += events
+        self.events = [*self.events, *events]
         for event in events:
             self.departures |= {(event.kind, name): event for name in event.old if name not in event.new}
             self.last_events |= {(event.kind, name): event for name in (*event.new, *event.old)}
