@@ -108,6 +108,20 @@ def test_check_catches_a_branch_that_lands_late_without_history(api):
     assert by_statement(findings).keys() == EXPECTED.keys()
 
 
+def test_a_name_that_a_generator_may_make_is_no_finding(api):
+    base = api.commit(files={"src/sizes.py": 'TEMPLATE = "int nir_size_of_${name};"'})
+    api.write({DRIVER: '#include "nir.h"\nint sum(void)\n{\n   return nir_size_of_knot + nir_width_of_knot;\n}\n'})
+    assert raised(api.json("check", "--base", base, exit=1)["findings"]) == [("stale-name", "nir_width_of_knot")]
+
+
+def test_without_all_of_nir_in_view_only_a_name_that_it_once_had_is_stale(api):
+    base = change(api)
+    api.write({DRIVER: "void run(void)\n{\n   use(nir_slack, nir_elsewhere);\n}\n"})
+    assert raised(api.json("check", "--base", base, exit=1)["findings"]) == [("stale-name", "nir_slack")]
+    api.run("crawl")
+    assert api.json("check", "--base", base, exit=1)["findings"][0]["commit"] == base
+
+
 def test_a_rename_with_all_its_users_is_no_finding(api):
     base = api.commit(files={DRIVER: CODE})
     api.edit({"nir_tighten(": "nir_pull("}, HEADER).edit({"nir_tighten": "nir_pull"}, DRIVER).commit()

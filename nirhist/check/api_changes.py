@@ -84,12 +84,12 @@ class _ApiChange:
             if self._is_new_and_like_the_api(file, mention) and rules.needs_a_declaration(file, mention)
         ]
         suspects = [(file, m) for file, m in suspects if not any(other.definition(m.word) for other in written)]
-        words = frozenset(mention.word for _, mention in suspects)
-        # The tree may make a name in ways that are not followed. Then some other file, or a generator, spells it.
+        # The tree may make a name in ways that are not followed. Then another file spells it, or its beginning.
+        words = frozenset(stem for _, mention in suspects for stem in _stems(mention.word))
         elsewhere = [after.file(path) for path in after.files_naming(words)] if words else []
         spelled = {word for file in elsewhere if file not in written for word in words if file.spells(word)}
         for file, mention in suspects:
-            if mention.word not in spelled:
+            if spelled.isdisjoint(_stems(mention.word)):
                 kind = "macro" if mention.word.isupper() else "function" if mention.role == CALL else "type"
                 yield Fault("stale-name", (kind, mention.word), file, mention)
 
@@ -107,3 +107,8 @@ class _ApiChange:
         """The first two words of names, such as `glsl_get_`."""
         names = (entry.name for entry in self._after.api.table.entries() if entry.kind != "field")
         return {family[0] for family in map(_FAMILY.match, names) if family}
+
+
+def _stems(word: str) -> list[str]:
+    """The word, and what a generator may have put an ending onto. The first part alone is all of NIR's."""
+    return [word, *(word[: underscore.end()] for underscore in list(re.finditer("_", word))[1:])]

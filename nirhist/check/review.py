@@ -6,6 +6,7 @@ from nirhist.check.absent_indices import newly_absent_indices
 from nirhist.check.api_changes import new_api_faults
 from nirhist.check.causes import Causes
 from nirhist.check.code_rules import CodeRules
+from nirhist.check.codebases import codebase_at
 from nirhist.check.comparison import Comparison
 from nirhist.check.events import api_events
 from nirhist.check.faults import Fault, introduced
@@ -16,7 +17,6 @@ from nirhist.config import Config
 from nirhist.git.trees import Tree
 from nirhist.kinds import API_KINDS
 from nirhist.queries.snapshots import Snapshots
-from nirhist.scan.codebase import Codebase
 from nirhist.scan.mentions import DESIGNATOR, without_variant
 from nirhist.scan.spellings import spellings_of
 
@@ -25,7 +25,7 @@ def review(
     snapshots: Snapshots, base: Tree, head: Tree, causes: Causes, config: Config, message: str = ""
 ) -> list[Finding]:
     """`causes` has the events of the tables. `message` is that of a patch."""
-    before, after = (Codebase(tree, snapshots.table(tree), headers=config.api_headers) for tree in (base, head))
+    before, after = (codebase_at(snapshots, tree, config) for tree in (base, head))
     before.share_files(after)
     comparison = Comparison(before, after, causes.events, config)
     rules = CodeRules(before, after, causes, rewritten=set(comparison.changed))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from nirhist import paths
+from nirhist.check.codebases import codebase_at, stored_api
 from nirhist.check.findings import is_ignored
 from nirhist.git.diffs import added_lines
 from nirhist.git.trees import Tree
@@ -31,9 +33,8 @@ class Move:
         workspace = snapshots.workspace
         tree = Tree(workspace.repository, end)
         self.causes = PortCauses(workspace, base, onto)
-        headers = workspace.config.api_headers
-        self.source = Codebase(tree, snapshots.table(tree), headers=headers)
-        fork_point = Codebase(Tree(workspace.repository, base.commit), workspace.table(base), headers=headers)
+        self.source = codebase_at(snapshots, tree, workspace.config)
+        fork_point = codebase_at(snapshots, Tree(workspace.repository, base.commit), workspace.config)
         fork_point.share_files(self.source)
         self.own_events = list(difference(fork_point.table, self.source.table))
         self.upstream = workspace.table(onto)
@@ -58,7 +59,8 @@ class Move:
         }
         own_names = {entry.name: entry for entry in self.own_declarations.values()}
         landed = _with(self.upstream, self.own_events)
-        self.target = Codebase(Tree(workspace.repository, onto.commit), landed, own_names, own_files, headers)
+        headers, stored = workspace.config.api_headers, partial(stored_api, workspace, workspace.config)
+        self.target = Codebase(Tree(workspace.repository, onto.commit), landed, own_names, own_files, headers, stored)
         self.target.share_files(self.source)
         renames = (event for event in self.causes.events if (event.kind, event.type) == ("type", "rename"))
         self.renamed_types = {event.old[0]: event.new[0] for event in renames}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -52,10 +52,11 @@ class Codebase:
         more: Mapping[str, Declared] = {},
         more_files: Mapping[str, SourceFile] = {},
         headers: Collection[str] = paths.HEADERS,
+        stored_api: Callable[[Tree], Api | None] = lambda _: None,
     ) -> None:
         """`more` and `more_files` have definitions and files that the tree would gain, such as those of a fork."""
         self.tree, self.table, self._more, self._more_files = tree, table, more, more_files
-        self._globs = headers
+        self._globs, self._stored_api = headers, stored_api
         self._apis: dict[frozenset[tuple[str, str]], Api] = {}
         self._files: dict[str, SourceFile] = {}
         self._scanned: dict[tuple[str, bytes], SourceFile] = {}
@@ -76,7 +77,8 @@ class Codebase:
             if len(self._files) >= _FILES_KEPT:
                 self._files.clear()
                 self._scanned.clear()
-            content = self.tree.read(path)
+            is_absent = "paths" in self.__dict__ and path not in self.paths  # git is slow to say so
+            content = None if is_absent else self.tree.read(path)
             if content is None:
                 self._files[path] = self._more_files.get(path) or SourceFile(path, b"")
             else:
@@ -92,7 +94,7 @@ class Codebase:
     def api(self) -> Api:
         key = frozenset(self.headers.items())
         if key not in self._apis:
-            self._apis[key] = read_api(self.tree, self.headers)
+            self._apis[key] = self._stored_api(self.tree) or read_api(self.tree, self.headers)
         return self._apis[key]
 
     def includes(self, user: SourceFile, header: str) -> bool:
@@ -165,10 +167,15 @@ class Codebase:
 
     def look_for_definitions(self, uses: Iterable[tuple[str, SourceFile]]) -> None:
         """Searches the whole tree once, for those words that `includes_definition` would each search it for."""
-        words = {word for word, user in uses if word in self._last_search[0] or not user.path.endswith(_COMPILED)}
+        words = {word for word, user in uses if word in self._last_search[0] or self._needs_a_search(user)}
         if unknown := words - self._definers.keys():
             files = list(map(self.file, {*self.files_naming(frozenset(unknown)), *self._more_files}))
             self._definers |= {word: {file.path for file in files if _defines(file, word)} for word in unknown}
+
+    def _needs_a_search(self, user: SourceFile) -> bool:
+        """A header may rely on what its includers bring in. Those of a fork's header are the fork's."""
+        is_header = not user.path.endswith((*_COMPILED, ".rs"))
+        return user.path.endswith(".rs") or (is_header and not self._more_files)
 
     def includes_definition(self, word: str, user: SourceFile) -> bool:
         """Whether a file that `user` can see defines the word."""
@@ -184,10 +191,10 @@ class Codebase:
     def _visible_files(self, user: SourceFile) -> set[str]:
         if user.path not in self._seen_from:
             visible = self._seen_from[user.path] = set(self._includes.seen_from(user))
-            # A header may rely on what its includer has brought in.
             if not user.path.endswith(_COMPILED):
                 name = re.sub(r"\W", ".", os.path.basename(user.path))
-                for includer in map(self.file, self.tree.grep(f"include.*{name}")):
+                gained = [path for path, file in self._more_files.items() if re.search(name, file.text)]
+                for includer in map(self.file, gained if self._more_files else self.tree.grep(f"include.*{name}")):
                     if user.path in self._includes.seen_from(includer):
                         visible |= {includer.path, *self._includes.seen_from(includer)}
         return self._seen_from[user.path]

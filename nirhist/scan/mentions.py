@@ -14,7 +14,8 @@ from nirhist.scan import prefixes
 CASE, CALL, NAME, DEFINITION, PROTOTYPE = "case", "call", "name", "definition", "prototype"
 RULE, STRING, OPTION, DESIGNATOR, MEMBER = "rule", "string", "option", "designator", "member"
 
-_BEGINNINGS = (*prefixes.NAMESPACES, "lower_", "has_")
+_OPTION_PREFIXES = ("lower_", "has_")
+_BEGINNINGS = (*prefixes.NAMESPACES, *_OPTION_PREFIXES)
 _WORD = re.compile(r"(?<!\$)(?<!(?<!\.)\.)(?<!(?<!-)->)\w++(?=\s*+(##|=>|\|\||==|if\b|\S)?)", re.ASCII)
 """One that is not a member, and the token after it."""
 _BEFORE = re.compile(r"\s*(##|>-(?!-)|::|\w+|\S)?", re.ASCII)
@@ -61,7 +62,7 @@ def c_mentions(code: str, wanted: frozenset[str] | None = None) -> Iterator[Ment
         if wanted is not None and word not in wanted and without_variant(word) not in wanted:
             continue
         if not word.startswith(prefixes.NAMESPACES):
-            if _OPTION.match(code, start):
+            if word.startswith(_OPTION_PREFIXES) and _OPTION.match(code, start):
                 yield Mention(word, OPTION, start, word)
         elif found := _WORD.match(code, start):
             previous, follower = token_before(code, start), found[1] or ""

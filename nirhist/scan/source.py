@@ -229,7 +229,7 @@ class SourceFile:
         """Outside comments, or anywhere in a generator."""
         if word not in self.text:
             return False
-        return self.path.endswith(".py") or bool(occurrences(frozenset([word]), self.code))
+        return bool(occurrences(frozenset([word]), self.text if self.path.endswith(".py") else self.code))
 
     def column(self, position: int) -> int:
         return position - self._line_starts[self.line(position) - 1]
