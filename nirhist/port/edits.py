@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from nirhist.check.faults import Fault
 from nirhist.config import Config
-from nirhist.kinds import TABLE_KINDS, Entry, Intrinsic, Opcode
+from nirhist.kinds import Entry, Intrinsic, Opcode
 from nirhist.model import Event
 from nirhist.port.move import Move
 from nirhist.proof.prover import Prover
@@ -34,7 +34,7 @@ def renames(faults: Iterable[Fault], move: Move, prover: Prover, config: Config)
     mechanical = (
         fault
         for fault in faults
-        if fault.key[0] in TABLE_KINDS and configured.isdisjoint((fault.key[1], fault.mention.word))
+        if configured.isdisjoint((fault.key[1], fault.mention.word))
         if fault.instead or not move.causes.widened(fault.key)
     )
     return sorted({edit for fault in mechanical if (edit := _edit_for(fault, move.source, move.target, prover))})

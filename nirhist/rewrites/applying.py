@@ -6,17 +6,18 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from nirhist.c.outline import Span
+from nirhist.kinds import Macro
 from nirhist.rewrites.matching import Match, match
 from nirhist.rewrites.notation import Rule
 from nirhist.rewrites.passes import as_call, as_macro, is_pass, runs_passes
-from nirhist.rewrites.route import Leg, Route, composed, token_of
-from nirhist.rewrites.terms import ADDRESS, ASSIGNMENT, CALL, DEREFERENCE, MEMBER, Term
+from nirhist.rewrites.route import Leg, Route, composed
+from nirhist.rewrites.terms import ADDRESS, ASSIGNMENT, CALL, DEREFERENCE, INITIALISED, MEMBER, NOTHING, Term
 from nirhist.rewrites.vocabulary import Vocabulary, base_type
 
 TypeAt = Callable[[Span], str | None]
 """The base type of an expression of the source, where that is proved."""
 
-_WRITES_TO_FIRST = (ASSIGNMENT, ADDRESS)
+_WRITES_TO_FIRST = (ASSIGNMENT, ADDRESS, "initializer_pair")
 _LVALUES = (MEMBER, DEREFERENCE, "subscript_expression")
 
 
@@ -72,7 +73,7 @@ class Journey:
                 uses[term] = term.label
             elif term.label == MEMBER and not term.is_final:
                 leaf = term.parts[1]
-                if any(token_of(word) == leaf.label for word in words) and (field := self._field(term)) in words:
+                if (field := self._field(term)) in words:
                     uses[leaf] = field
         return uses
 
@@ -91,6 +92,8 @@ class Journey:
         """Whether the far end takes what the rules have made."""
         if term.span or term.is_final:
             return True
+        if term.label != MEMBER and any(part.label == INITIALISED for part in term.parts):
+            return False
         if term.label == MEMBER:
             return bool(term.parts[1].span or self._field(term))
         if term.callee and not term.parts[0].span and not term.parts[0].is_final:
@@ -123,7 +126,15 @@ class Journey:
     def _is_safe(self, rule: Rule, found: Match, subject: Term) -> bool:
         if self._names.signature(subject.callee) and not self._names.takes(subject):
             return False
+        swaps_macro = isinstance(self._names.entry(subject.callee or ""), Macro) and rule.new.callee != subject.callee
+        if swaps_macro and any(map(self._names_void_function, subject.positional)):
+            return False  # the new macro may want its result
         return found.keeps_effects(rule) and all(self._field(term) for term in found.consumed if term.label == MEMBER)
+
+    def _names_void_function(self, term: Term) -> bool:
+        if self._names.entry(term.label):
+            return self._names.returns_nothing(term.label)
+        return term.is_name and self._type_of(term) == "void"
 
     def _is_old(self, leg: Leg, rule: Rule, call: Term) -> bool:
         """A call that the far end would take too may have been ported already. Its arguments have to say otherwise."""
@@ -140,7 +151,7 @@ class Journey:
         if is_written and old.label in _LVALUES and new.label not in _LVALUES:
             return False
         loses_value = leg and leg.after.returns_nothing(new.callee) and not leg.before.returns_nothing(old.callee)
-        return is_statement or not loses_value
+        return is_statement or not (loses_value or new.label == NOTHING)
 
 
 def _tokens(statement: Term) -> set[str]:

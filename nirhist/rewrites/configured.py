@@ -5,8 +5,8 @@ from __future__ import annotations
 from nirhist.config import Config
 from nirhist.errors import InputError
 from nirhist.rewrites.notation import Rule, parse_rule
-from nirhist.rewrites.route import token_of
 from nirhist.rewrites.terms import MEMBER
+from nirhist.rewrites.vocabulary import token_of
 
 
 def configured_rules(config: Config) -> dict[str, list[Rule]]:
@@ -23,7 +23,7 @@ def configured_rules(config: Config) -> dict[str, list[Rule]]:
 
 
 def _subject(rule: Rule, name: str) -> str:
-    if rule.old.label != MEMBER:
+    if rule.old.label != MEMBER and "." not in name:
         return rule.old.callee or rule.old.label
     if "." not in name or token_of(name) not in (term.label for term in rule.old.walk()):
         raise InputError(f'`{rule}` is for a field. Say which, with its struct: name = "nir_def.bit_size".')

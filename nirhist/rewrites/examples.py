@@ -15,7 +15,7 @@ from nirhist.kinds import Field
 from nirhist.rewrites.passes import as_call, runs_passes
 from nirhist.rewrites.statements import read_statement, statement_spans
 from nirhist.rewrites.steps import Break, Step
-from nirhist.rewrites.terms import ASSIGNMENT, CALL, DEREFERENCE, MEMBER, TOKENS, Term
+from nirhist.rewrites.terms import ASSIGNMENT, CALL, DEREFERENCE, MEMBER, NOTHING, TOKENS, Term
 from nirhist.store.rewrites import Example
 
 _COMPARES_VALUES = (ASSIGNMENT, "binary_expression", "initializer_pair")
@@ -57,9 +57,12 @@ def pairs_in(commit: str, diff: str, step: Step, broken: Break) -> Iterator[Pair
             continue
         old, new = _Side(hunk, "-"), _Side(hunk, "+")
         for tag, first, end, new_first, new_end in SequenceMatcher(None, old.tokens, new.tokens, False).get_opcodes():
-            users = [index for index in range(first, end) if tag == "replace" and token in old.tokens[index]]
+            users = [index for index in range(first, end) if tag != "equal" and token in old.tokens[index]]
             for index in users:
-                if end - first == new_end - new_first:
+                if tag == "delete":
+                    if aligning.is_assertion(statement := old.term(index)):
+                        yield Pair(statement, Term(NOTHING), Example(commit, hunk.path, old.text(index, index + 1), ""))
+                elif end - first == new_end - new_first:
                     partner = new_first + index - first
                     example = Example(commit, hunk.path, old.text(index, index + 1), new.text(partner, partner + 1))
                     found = aligning.statements(old.term(index), new.term(partner))
@@ -85,6 +88,10 @@ class _Aligning:
                 return False
             term = term.parts[0]
         return True
+
+    def is_assertion(self, statement: Term) -> bool:
+        """Of a field alone. That is the one statement whose loss changes nothing."""
+        return bool(self._path) and statement.callee == "assert" and self.is_use(statement.parts[-1])
 
     def statements(self, old: Term, new: Term) -> Iterator[tuple[Term, Term | None]]:
         if self.is_use(old) and TOKENS not in (old.label, new.label):
@@ -116,7 +123,10 @@ class _Aligning:
             return False
         if old.label == CALL:
             return old.parts[0].shape == new.parts[0].shape or old.callee in self._step.breaks
-        return old.label != MEMBER or old.parts[1].label == new.parts[1].label
+        if old.label != MEMBER:
+            return True
+        loses_a_step = self.is_use(old.parts[0]) and new.parts[0].shape in (part.shape for part in old.parts[0].walk())
+        return old.parts[1].label == new.parts[1].label and not loses_a_step
 
     def _leads_to_use(self, term: Term) -> bool:
         """Whether it is a longer path of fields, through this one."""

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from nirhist.kinds import Field
 from nirhist.kinds.signature import Signature
 from nirhist.rewrites.notation import Rule, detached, is_expression
 from nirhist.rewrites.steps import Break, Step
-from nirhist.rewrites.terms import ADDRESS, CALL, DEREFERENCE, MEMBER, Term, address, call, dereference
+from nirhist.rewrites.terms import ADDRESS, CALL, DEREFERENCE, MEMBER, NOTHING, Term, address, call, dereference
 from nirhist.rewrites.vocabulary import Vocabulary
+
+_UNSPELLED = re.compile(r"""\w*["']|<\w|{}""")
+"""Strings, and what stands for a pass's shader or an initialised struct."""
 
 
 def hole_names(signature: Signature) -> list[str]:
@@ -28,14 +32,17 @@ def struct_hole(field: Field) -> str:
 
 
 def is_constant(term: Term, names: Vocabulary) -> bool:
-    """Whether it means the same in every function."""
-    return all(part.is_literal or not part.is_name or names.has(part.label) for part in term.walk()) and all(
-        part.label[0] not in "\"'<" for part in term.walk() if len(part.label) > 2 and not part.parts
-    )
+    """Whether it means the same in every function. No rule spells out a string."""
+    leaves = [part for part in term.walk() if not part.parts and not part.is_literal]
+    return all(names.has(leaf.label) if leaf.is_name else not _UNSPELLED.match(leaf.label) for leaf in leaves)
 
 
 def candidates(old: Term, new: Term, step: Step, broken: Break) -> Iterator[Rule]:
     if not is_expression(new):
+        return
+    if isinstance(broken.entry, Field) and new.label == NOTHING:
+        asserted = _for_field(old.parts[-1], new, broken.entry)
+        yield from (Rule(call(old.parts[0].label, [rule.old]), new) for rule in asserted)
         return
     if isinstance(broken.entry, Field):
         rules = list(_for_field(old, new, broken.entry))
@@ -65,7 +72,9 @@ def _for_field(old: Term, new: Term, field: Field) -> Iterator[Rule]:
 def _for_call(old: Term, new: Term, signature: Signature, step: Step) -> Iterator[Rule]:
     names = hole_names(signature)
     arguments = dict(zip(names, old.positional, strict=False))
-    others = [*old.positional[len(names) :], *old.designated]
+    given = {index.shape for index in new.designated}
+    others = [*old.positional[len(names) :], *(index for index in old.designated if index.shape in given)]
+    decisive = [detached(index) for index in old.designated if index.shape not in given]
     rest = rest_of(signature) if rest_of(step.after.signature(new.callee)) else []
     template = _without(new, others) if others else new
     if template is None or (others and not rest):
@@ -80,7 +89,7 @@ def _for_call(old: Term, new: Term, signature: Signature, step: Step) -> Iterato
         result = holes.abstracted(template)
         if rest:
             result = Term(CALL, [result.parts[0], *result.positional, *rest, *result.designated])
-        rule = Rule(call(signature.function, [*patterns, *rest]), result)
+        rule = Rule(call(signature.function, [*patterns, *rest, *decisive]), result)
         # In `f(0)` to `g(0, 0)`, nothing tells which zero is the argument.
         repeats_constant = any(holes.used.count(n) > 1 and is_constant(t, step.before) for n, t in holes.bound.items())
         is_chance = any(name in opened or name not in names for name in rule.dropped)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from nirhist.c.tokens import tokenize
+from nirhist.diffs.hunks import hunks_mentioning
 from nirhist.git.repository import Repository
 from nirhist.kinds import TABLE_KINDS, Field
 from nirhist.model import Commit, key_of
@@ -22,7 +23,7 @@ from nirhist.store.rewrites import DEFINITION, EDITS, FAMILY, LINEAGE, Example, 
 
 MAX_PAIRS = 1000
 """Bounds the time for a name with thousands of users."""
-LEAST_CONFIDENCE = 0.75
+LEAST_CONFIDENCE = 0.85
 """Of a rename that no edit bears out."""
 
 
@@ -44,7 +45,7 @@ class Learner:
 
     def _validation(self, step: Step, broken: Break) -> Validation:
         commits = [step.commit.id]
-        if broken.event.type != "rename" and broken.entry.kind not in ("type", "constant"):
+        if broken.entry.kind not in ("type", "constant"):
             token = broken.word.rpartition(".")[2]
             commits = self._commits.leading_to(step.commit, token, list(self._arrivals(step, broken)))
         pairs = (
@@ -66,7 +67,7 @@ class Learner:
 
     def _fallbacks(self, step: Step, broken: Break, validation: Validation) -> Iterator[tuple[Verdict, str]]:
         entry = broken.entry
-        if entry.kind in ("function", "macro", "type"):
+        if entry.kind in ("function", "macro", "type") and not self._only_moves(step, broken):
             header = self._commits.file_before(step.commit.id, getattr(entry, "header", ""))
             rule = forwarding_rule(header, broken.word, step.before.signature(broken.word))
             if rule and is_constant(rule.new, step.after) and validation.is_possible(rule):
@@ -75,8 +76,14 @@ class Learner:
             yield verdict, FAMILY
         if (rule := _rename(step, broken)) and validation.is_possible(rule):
             verdict = validation.verdict(rule)
-            if not verdict.contradicting and not verdict.detours:
+            if not verdict.contradicting and not verdict.detours and (verdict.agreeing or not validation.pairs):
                 yield verdict, LINEAGE
+
+    def _only_moves(self, step: Step, broken: Break) -> bool:
+        """Whether the commit may define the name anew, in a header that is not tracked."""
+        ((_, diff),) = self._commits.diffs([step.commit.id])
+        added = (line for hunk in hunks_mentioning(diff, [broken.word.lower()]) for line in hunk.added)
+        return not step.after.entry(broken.word) and any(broken.word in tokenize(line) for line in added)
 
     def _by_family(self, step: Step, broken: Break) -> Verdict | None:
         """`a_add` becomes `a(.op = add)` if `b_add` and `c_add` left with it, and became `b(.op = add)` and so on."""
@@ -141,7 +148,9 @@ def _rename(step: Step, broken: Break) -> Rule | None:
 
 def _is_general(rule: Rule, broken: Break) -> bool:
     if isinstance(broken.entry, Field):
-        return sum(term.label == MEMBER for term in rule.old.walk()) == broken.word.count(".")
+        return rule.old.label == MEMBER and sum(term.label == MEMBER for term in rule.old.walk()) == broken.word.count(
+            "."
+        )
     return len(set(rule.old.holes())) == len(rule.old.parts[1:]) and all(p.is_hole for p in rule.old.parts[1:])
 
 

@@ -9,7 +9,7 @@ from nirhist.c.outline import Span
 from nirhist.errors import InputError
 from nirhist.rewrites.printing import Printer
 from nirhist.rewrites.statements import read_statement, statement_spans
-from nirhist.rewrites.terms import CALL, MEMBER, TOKENS, Term
+from nirhist.rewrites.terms import CALL, MEMBER, NOTHING, TOKENS, Term
 
 MAX_CHARACTERS = 2000
 _ARROW = re.compile(r"\s->\s")
@@ -50,11 +50,12 @@ def parse_rule(text: str) -> Rule:
         raise refuse(f"it has to be ASCII, and at most {MAX_CHARACTERS} characters long")
     if len(sides) != 2:
         raise refuse("it needs one `->` with a space on each side")
-    terms = []
+    terms: list[Term] = []
     for side in map(str.strip, sides):
         whole = Span(0, len(side))
         is_one = list(statement_spans(side)) == [whole] and not re.search(r"/[*/]", side)
-        if not is_one or not is_expression(term := read_statement(side, whole)):
+        term = read_statement(side, whole) if is_one else Term(NOTHING)
+        if not (is_one and is_expression(term)) and not (terms and side == NOTHING):
             raise refuse(f"`{side}` is not one C expression")
         terms.append(detached(term))
     rule = Rule(*terms)

@@ -79,7 +79,10 @@ class Printer:
                 is_enclosed = self._code[frame.span.start : start].rstrip().endswith("(") and self._code[
                     end : frame.span.end
                 ].lstrip().startswith(")")
-                pieces += self._text[copied:start], self(new) if is_enclosed else self._part(term, position)
+                pieces += (
+                    self._text[copied:start],
+                    self(new) if is_enclosed or new.frame is old else self._part(term, position),
+                )
                 copied = end
         return "".join(pieces) + self._text[copied : frame.span.end]
 
@@ -87,12 +90,24 @@ class Printer:
         frame = term.frame
         if frame and len(frame.parts) == len(term.parts):
             return self._filled(term, frame)
-        pieces = [self._part(term, 0), "("]
+        pieces = [self._part(term, 0), self._opening(frame)]
         for position, argument in enumerate(term.parts[1:], 1):
             if position > 1:
                 pieces.append(self._separator(argument, frame))
             pieces.append(self._part(term, position))
         return "".join(pieces) + ")"
+
+    def _opening(self, old_call: Term | None) -> str:
+        """The parenthesis, with any line break after it."""
+        callee, first = (
+            (old_call.parts[0].span, old_call.parts[1].span) if old_call and old_call.parts[1:] else (None, None)
+        )
+        return self._from_mark("(", callee.end, first.start) if callee and first else "("
+
+    def _from_mark(self, mark: str, start: int, end: int) -> str:
+        """The mark and what follows it, as far as an argument's own parentheses."""
+        start = self._code.index(mark, start) + 1
+        return mark + self._text[start : start + len(self._code[start:end].partition("(")[0])]
 
     def _separator(self, argument: Term, old_call: Term | None) -> str:
         """The comma that this argument had, with what follows it."""
@@ -100,6 +115,5 @@ class Printer:
         olds = [old.span for old in old_call.parts[1:] if old.span] if old_call else []
         for previous, old in pairwise(olds):
             if old.holds(start):
-                comma = self._code.index(",", previous.end)
-                return self._text[comma : comma + len(self._code[comma : old.start].partition("(")[0])]
+                return self._from_mark(",", previous.end, old.start)
         return ", "

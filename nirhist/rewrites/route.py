@@ -11,7 +11,7 @@ from nirhist.model import Event, Table
 from nirhist.rewrites.lessons import Lessons
 from nirhist.rewrites.notation import Rule, parse_rule
 from nirhist.rewrites.steps import Break, Step, still_fits
-from nirhist.rewrites.vocabulary import Vocabulary
+from nirhist.rewrites.vocabulary import Vocabulary, token_of
 from nirhist.store.reading import Store
 from nirhist.store.rewrites import Lesson
 
@@ -32,11 +32,6 @@ class Leg:
                 self.sources.setdefault(word, []).append(broken)
         self.words = {*self.breaking, *self.sources}
         self.tokens = {token_of(word) for word in self.words}
-
-
-def token_of(word: str) -> str:
-    """The label of the leaf that spells a word."""
-    return "." + word.rpartition(".")[2] if "." in word else word
 
 
 class Route:
@@ -62,8 +57,15 @@ class Route:
     def can_stay(self, word: str, names: Vocabulary) -> bool:
         """Whether the far end takes the word as `names` has it, whatever happens on the way."""
         if "." in word:
-            return self.end.table.get(("field", word)) is not None
+            struct, dot, path = word.partition(".")
+            return self.end.table.get(("field", self.final_name(struct) + dot + path)) is not None
         return still_fits(word, names, self.end, self._renamed_types)
+
+    def broken_words(self) -> set[str]:
+        """Those of the start that cannot stay."""
+        touched = {word for leg in self.legs for word in leg.words}
+        words = {word for word in touched if self.start.entry(word) and not self.can_stay(word, self.start)}
+        return words | {name for name in self.start.table.of("field") if not self.can_stay(name, self.start)}
 
     def final_name(self, type_: str) -> str:
         return self._renamed_types.get(type_, type_)

@@ -4,13 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from nirhist.c.outline import DIRECTIVE, Span
 from nirhist.c.parsing import parse_body
 from nirhist.c.tokens import STRING, token_spans
 from nirhist.errors import UnreadableError
-from nirhist.rewrites.terms import ADDRESS, CALL, DEREFERENCE, DESIGNATED, MEMBER, TOKENS, Term, dereference
+from nirhist.rewrites.terms import (
+    ADDRESS,
+    CALL,
+    DEREFERENCE,
+    DESIGNATED,
+    INITIALISED,
+    MEMBER,
+    TOKENS,
+    Term,
+    dereference,
+)
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -18,14 +29,16 @@ if TYPE_CHECKING:
 MAX_CHARACTERS = 20_000
 MAX_DEPTH = 80
 
-_BOUNDARY = re.compile(rf"{STRING}|[(){{}};#]|\bcase\b[^:;{{}}]{{0,200}}:(?!:)|\b(?:else|do)\b|\bdefault\s*:")
+_BOUNDARY = re.compile(
+    rf"{STRING}|[(){{}};#]|,(?=\s*\.[A-Za-z_])|\bcase\b[^:;{{}}]{{0,200}}:(?!:)|\b(?:else|do)\b|\bdefault\s*:"
+)
 _SURROUNDINGS = (("{", ";}"), ("{", "{}}"), ("{x=(t){", "};}"))
 """A statement, the head of one, or what is between an initialiser's braces."""
 _WRAPPERS = ("parenthesized_expression", "expression_statement")
 
 
 def statement_spans(code: str) -> Iterator[Span]:
-    """What stands between semicolons, braces and labels. A directive is one, and cuts through others."""
+    """What stands between semicolons, braces, labels and designators. A directive is one, and cuts through others."""
     start = position = depth = 0
     while found := _BOUNDARY.search(code, position):
         symbol, position = found[0], found.end()
@@ -112,6 +125,8 @@ class _Reading:
         if type_ == CALL:
             return Term(CALL, [self._term(children[0], depth), *self._arguments(children[-1], depth)], span)
         parts = [self._term(child, depth) for child in children]
+        if type_ == "initializer_pair":
+            return Term(type_, _with_path(parts), span)
         if type_ == MEMBER and len(parts) == 3 and parts[1].label in (".", "->"):
             return Term(MEMBER, [dereference(parts[0]) if parts[1].label == "->" else parts[0], parts[2]], span)
         if type_ == "pointer_expression":
@@ -133,6 +148,18 @@ class _Reading:
                 yield Term(DESIGNATED, [leaf, term.parts[-1]], written)
             else:
                 yield term
+
+
+def _with_path(parts: list[Term]) -> list[Term]:
+    """The designators `.a.b` as one path of members."""
+    designators = list(takewhile(lambda part: part.label == "field_designator", parts))
+    if not designators or not (first := designators[0].span):
+        return parts
+    path = Term(INITIALISED, span=Span(first.start, first.start))
+    for designator in designators:
+        assert designator.span
+        path = Term(MEMBER, [path, designator.parts[-1]], Span(first.start, designator.span.end))
+    return [path, *parts[len(designators) :]]
 
 
 def _deeper(depth: int) -> int:

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from nirhist.kinds import Entry, Field
+from nirhist.kinds import KINDS, Entry, Field
 from nirhist.kinds.signature import Signature
+from nirhist.lineage.replay import replay, reverse
 from nirhist.model import Commit, Event, Key, Table, key_of
 from nirhist.rewrites.vocabulary import Vocabulary, base_type, word_of
+from nirhist.store.reading import Store
+from nirhist.store.tables import table_at
 
 
 class Break(NamedTuple):
@@ -34,9 +38,9 @@ class Step:
     def renamed_types(self) -> dict[str, str]:
         return {e.before[0].name: e.after[0].name for e in self.events if e.kind == "type" and e.type == "rename"}
 
-    def current(self, type_: str | None) -> str:
-        """A base type from before, as it is called after."""
-        return self.renamed_types.get(base_type(type_), base_type(type_))
+    def respelled(self, type_: str) -> str:
+        """A type from before, as it is called after."""
+        return re.sub(r"\w+", lambda word: self.renamed_types.get(word[0], word[0]), type_)
 
     @cached_property
     def breaks(self) -> dict[str, Break]:
@@ -67,6 +71,12 @@ class Step:
 
     def is_new(self, key: Key) -> bool:
         return bool(self.after.table.get(key)) and not self.before.table.get(key)
+
+
+def stored_step(store: Store, revision: int) -> Step:
+    events = [recorded.event for recorded in store.events_in([revision], KINDS)]
+    after = table_at(store, revision, KINDS)
+    return Step(revision, events, replay(after, map(reverse, events)), after)
 
 
 def still_fits(word: str, was: Vocabulary, now: Vocabulary, renamed: Mapping[str, str]) -> bool:

@@ -20,6 +20,10 @@ DESIGNATED = "designated argument"
 ASSIGNMENT = "assignment_expression"
 TOKENS = "tokens"
 """What does not parse."""
+INITIALISED = "{}"
+"""The struct whose member an initialiser's `.name` is. It has no text."""
+NOTHING = ";"
+"""What is left of a deleted statement."""
 
 _LITERAL = re.compile(r"\d.*|true|false|NULL|nullptr|_")
 

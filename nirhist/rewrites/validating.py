@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nirhist.kinds import Field
-from nirhist.model import CONTINUATIONS
 from nirhist.rewrites.examples import Pair
 from nirhist.rewrites.generalising import candidates, hole_names, is_constant, struct_hole
 from nirhist.rewrites.matching import Match, match
 from nirhist.rewrites.notation import Rule
 from nirhist.rewrites.steps import Break, Step
 from nirhist.rewrites.terms import CALL, MEMBER, Term, address, dereference
-from nirhist.rewrites.vocabulary import base_type
+from nirhist.rewrites.vocabulary import base_type, token_of
 
 MAX_CANDIDATES = 200
 """Users that went more ways than this have no rule."""
@@ -29,6 +28,8 @@ class Verdict(NamedTuple):
     agreeing: list[Pair]
     contradicting: list[Pair]
     detours: list[Pair]
+    terser: Sequence[Pair] = ()
+    """Edits that agree but for leaving out indices. Only their authors knew that the defaults would do."""
 
 
 class Validation:
@@ -39,7 +40,7 @@ class Validation:
         self.pairs: list[Pair] = []
         """Without those of another struct's field, or of an older signature."""
         for pair in pairs:
-            if pair.old.label == CALL and not step.before.takes(pair.old):
+            if pair.old.callee == broken.word and not step.before.takes(pair.old):
                 continue
             found = list(candidates(pair.old, pair.new, step, broken)) if pair.new else []
             possible = [rule for rule in found if self.is_possible(rule)]
@@ -53,35 +54,40 @@ class Validation:
         """Whether the headers take the left side before the commit, and the right side after it."""
         step, entry = self._step, self._broken.entry
         if isinstance(entry, Field):
-            types = {struct_hole(entry): entry.owner}
+            types = {struct_hole(entry): f"{entry.owner} *"}
         elif signature := step.before.signature(self._broken.word):
             named = zip(hole_names(signature), signature.parameters, rule.old.positional, strict=False)
-            types = {name: base_type(parameter.type) for name, parameter, part in named if part.label == name}
+            types = {name: parameter.type or "" for name, parameter, part in named if part.label == name}
         else:
             types = {}
-        later = {hole: step.current(type_) for hole, type_ in types.items()}
+        later = {hole: step.respelled(type_) for hole, type_ in types.items()}
         if not step.before.is_well_typed(rule.old, types) or not step.after.is_well_typed(rule.new, later):
             return False
-        was = step.current(step.before.type_of(rule.old, lambda hole: types.get(hole.label)))
-        now = step.after.type_of(rule.new, lambda hole: later.get(hole.label))
+        was = step.respelled(step.before.type_of(rule.old, lambda hole: base_type(types.get(hole.label))) or "")
+        now = step.after.type_of(rule.new, lambda hole: base_type(later.get(hole.label)))
         changes_type = was not in ("", "void", now) and now and (step.after.is_struct(was) or step.after.is_struct(now))
         calls = (term for term in rule.new.walk() if term.label == CALL)
         return not changes_type and all(map(step.after.takes, calls))
 
     def verdict(self, rule: Rule) -> Verdict:
-        agreeing, contradicting, detours = [], [], []
+        agreeing, contradicting, detours, terser = [], [], [], []
         for pair in self.pairs:
             if found := match(rule.old, pair.old):
                 result = found.filled(rule.new)
                 if pair.new and result.shape == pair.new.shape:
                     agreeing.append(pair)
                 elif pair.new and _lacks_only_indices(pair.new, result):
-                    continue
+                    terser.append(pair)
                 elif pair.new and pair in self._expressible and not self._is_shortcut(rule, found, pair.new):
                     contradicting.append(pair)
-                elif not (pair.new and _has_form(rule, pair.new)):
+                elif not (pair.new and match(rule.new, pair.new) and self._has_other_change(pair.old)):
                     detours.append(pair)
-        return Verdict(rule, agreeing, contradicting, detours)
+        return Verdict(rule, agreeing, contradicting, detours, terser)
+
+    def _has_other_change(self, old: Term) -> bool:
+        """Whether the commit breaks something in the arguments too."""
+        tokens = {token_of(word) for word in self._step.breaks}
+        return any(term.label in tokens for argument in old.parts[1:] for term in argument.walk())
 
     def _is_shortcut(self, rule: Rule, found: Match, new: Term) -> bool:
         """An author who knows what a variable holds may do without it, where the rule hands it on."""
@@ -108,7 +114,7 @@ class Validation:
         for verdict in reversed(sound):
             agreeing = set(verdict.agreeing)
             is_exception = any(agreeing.intersection(general.contradicting) for general in kept)
-            is_needed = agreeing.difference(*(general.agreeing for general in kept))
+            is_needed = agreeing.difference(*([*general.agreeing, *general.terser] for general in kept))
             is_chance = any(agreeing < others and others - explained for others in refuted)
             if is_exception or (is_needed and not (is_chance and verdict.rule.dropped) and self._is_supported(verdict)):
                 kept.append(verdict)
@@ -150,13 +156,15 @@ class Validation:
         return len(verdict.agreeing) > 1 or (is_named and not picks_for_all)
 
     def _continues_field(self, rule: Rule, field: Field) -> bool:
-        """Writing to a field that was there all along, or to one of several, is not what the old code did."""
+        """A write to a field that was there all along, or that is split or merged, does something else."""
         step, hole = self._step, struct_hole(field)
-        struct = step.after.type_of(rule.new.parts[0], lambda t: step.current(field.owner) if t.label == hole else None)
+        struct = step.after.type_of(
+            rule.new.parts[0], lambda t: step.respelled(field.owner) if t.label == hole else None
+        )
         successor = step.after.field(struct, rule.new.parts[1])
-        if successor is None or self._broken.event.type == "split":
+        if successor is None or self._broken.event.type in ("split", "merge"):
             return False
-        return step.is_new(("field", successor.name)) or self._broken.event.type in CONTINUATIONS
+        return step.is_new(("field", successor.name)) or self._broken.event.type == "rename"
 
     def _ignores_one_constant(self, verdict: Verdict) -> bool:
         """If every caller passed `true`, nothing is known of `false`."""
@@ -174,13 +182,7 @@ def _supplies_value(rule: Rule) -> bool:
 
 
 def _lacks_only_indices(new: Term, result: Term) -> bool:
-    """An author may leave out an index that has its default value."""
     if new.label != CALL or result.label != CALL or new.callee != result.callee:
         return False
     same_sources = [part.shape for part in new.positional] == [part.shape for part in result.positional]
     return same_sources and {part.shape for part in new.designated} < {part.shape for part in result.designated}
-
-
-def _has_form(rule: Rule, new: Term) -> bool:
-    """Whether the edit follows the rule, and changes an argument besides."""
-    return match(rule.new, new) is not None

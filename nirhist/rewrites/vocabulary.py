@@ -80,20 +80,36 @@ class Vocabulary:
         return otherwise(term)
 
     def is_well_typed(self, term: Term, holes: Mapping[str, str]) -> bool:
-        """Whether a side of a rule has only fields that exist, and hands no function the wrong struct."""
+        """Whether a side of a rule has only fields that exist, and hands no function the wrong struct or pointer."""
 
         def type_of(part: Term) -> str | None:
-            return self.type_of(part, lambda hole: holes.get(hole.label))
+            return self.type_of(part, lambda hole: base_type(holes.get(hole.label)))
+
+        def pointers(part: Term) -> int | None:
+            if part.label in (ADDRESS, DEREFERENCE) and (inner := pointers(part.parts[0])) is not None:
+                return inner + 1 if part.label == ADDRESS else inner - 1
+            field = self.field(type_of(part.parts[0]), part.parts[1]) if part.label == MEMBER else None
+            declared = field.type if field else holes.get(part.label)
+            return _pointers(declared) if declared else None
+
+        def fits(argument: Term, wanted: str | None) -> bool:
+            types = {base_type(wanted), type_of(argument) or ""}
+            if not wanted or types & {"", "void"} or not any(map(self.is_struct, types)):
+                return True
+            return len(types) == 1 and pointers(argument) in (None, _pointers(wanted))
 
         for part in term.walk():
-            if part.label == MEMBER and (struct := type_of(part.parts[0])) and not self.field(struct, part.parts[1]):
+            struct = type_of(part.parts[0]) if part.label == MEMBER else None
+            if struct and (pointers(part.parts[0]) or not self.field(struct, part.parts[1])):
                 return False
-            if signature := self.signature(part.callee):
-                for parameter, argument in zip(signature.parameters, part.positional, strict=False):
-                    types = {base_type(parameter.type), type_of(argument) or ""}
-                    if len(types) == 2 and not types & {"", "void"} and any(map(self.is_struct, types)):
-                        return False
+            signature = self.signature(part.callee)
+            if signature and not all(map(fits, part.positional, (p.type for p in signature.parameters))):
+                return False
         return True
+
+
+def _pointers(type_: str) -> int:
+    return type_.count("*") + type_.count("[")
 
 
 def word_of(entry: Entry) -> str | None:
@@ -102,3 +118,8 @@ def word_of(entry: Entry) -> str | None:
     if signature:
         return signature.function
     return None if entry.kind in ("intrinsic", "index", "opcode") else entry.name
+
+
+def token_of(word: str) -> str:
+    """The label of the leaf that spells a word."""
+    return "." + word.rpartition(".")[2] if "." in word else word
