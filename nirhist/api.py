@@ -13,7 +13,7 @@ from nirhist.kinds.intrinsic import DIVERGENCE_CLASSES
 from nirhist.mining.crawler import Crawler
 from nirhist.model import EVENT_TYPES, Event, Progress
 from nirhist.queries.lifetimes import NameHistory
-from nirhist.queries.names import ALL, can_be_in_tables_alone, is_about_api, is_in_tables_alone
+from nirhist.queries.names import ALL, can_be_in_tables_alone, is_about_api, is_in_tables_alone, kinds_of
 from nirhist.queries.tables import Snapshot, TableFilter
 from nirhist.queries.workspace import Workspace
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from nirhist.patches.reading import Input
     from nirhist.port.porting import Port
     from nirhist.queries.blame import Blame
+    from nirhist.queries.breaking import Breaking
     from nirhist.queries.diff import Diff
     from nirhist.queries.log import Log
     from nirhist.queries.pages import Page
@@ -32,9 +33,12 @@ if TYPE_CHECKING:
     from nirhist.queries.uses import UseHistory, Uses
     from nirhist.queries.verify import Verification
     from nirhist.site.building import Site
+    from nirhist.store.rewrites import Lesson
 
 Path = str | os.PathLike[str]
 _TABLE_FIELDS = {field for kind in TABLE_KINDS for field in KINDS[kind].entry._fields}
+_MOST_PAGES_LEARNED = 4
+"""One name has no more meanings than this. A glob gets the rules that are stored."""
 _Arguments = ParamSpec("_Arguments")
 _Answer = TypeVar("_Answer")
 
@@ -185,9 +189,22 @@ class History:
     @_reads_one_state
     def show(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> list[Page]:
         """One page for each entry that the name or glob means."""
+        from nirhist.queries.breaking import of_page
         from nirhist.queries.pages import show
 
-        return [_with_evaluation(page) for page in show(*self._about(name, at, kind))]
+        history, name, kind = self._about(name, at, kind)
+        pages = [_with_evaluation(page) for page in show(history, name, kind)]
+        breaking = [of_page(history, page) for page in pages]
+        may_learn = len(pages) <= _MOST_PAGES_LEARNED
+        return [page._replace(lessons=self._lessons(b, may_learn)) for page, b in zip(pages, breaking, strict=True)]
+
+    def _lessons(self, breaking: Sequence[Breaking], may_learn: bool) -> list[Lesson]:
+        """Rules name the C API, so none is learned before that has been mined."""
+        from nirhist.rewrites.lessons import Lessons
+
+        workspace = self._workspace
+        can_learn = may_learn and breaking and not workspace.database_only and workspace.has_api
+        return Lessons(workspace.store, workspace.repository if can_learn else None).about(breaking, self._progress)
 
     @_reads_one_state
     def log(
@@ -222,13 +239,19 @@ class History:
         return blame(*self._about(name, at, kind))
 
     @_reads_one_state
-    def diff(self, start: str, end: str = "HEAD", *, kind: str | None = None, witnesses: bool = False) -> Diff:
+    def diff(
+        self, start: str, end: str = "HEAD", *, kind: str | None = None, witnesses: bool = False, rewrites: bool = False
+    ) -> Diff:
         """The net events that turn the table at `start` into the one at `end`."""
+        from nirhist.queries.breaking import between
         from nirhist.queries.diff import diff
 
         kind = _kind(kind)
         one, other = self._crawler.locate(start, end, api=is_about_api(kind))
         found = diff(self._workspace, one, other, kind)
+        if rewrites:
+            breaking = list(between(self._workspace, one, other, kinds_of(kind)))
+            found = found._replace(lessons=self._lessons(breaking, may_learn=True))
         return found._replace(events=_with_witnesses(found.events)) if witnesses else found
 
     def _snapshots(self, witnesses: bool) -> Snapshots:

@@ -149,6 +149,6 @@ def diff(
     from nirhist.render.markdown import release_notes
 
     ends = split_range(start) if ".." in start and not end else (start, end or "HEAD")
-    found = session.history.diff(*ends, kind=kind, witnesses=witnesses)
     markdown = format_ == "markdown"
+    found = session.history.diff(*ends, kind=kind, witnesses=witnesses, rewrites=markdown)
     session.answer(format_, found, lambda w: release_notes(found, *ends) if markdown else diff_text(found, w, why))

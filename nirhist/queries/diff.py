@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from nirhist.lineage.composition import compose
 from nirhist.model import Event
 from nirhist.queries.names import ALL, is_about_api, kinds_of
 from nirhist.queries.workspace import Point, Workspace
+from nirhist.store.rewrites import Lesson
 from nirhist.store.tables import by_revision
 
 
@@ -15,6 +17,8 @@ class Diff(NamedTuple):
     start: str
     end: str
     events: list[Event]
+    lessons: Sequence[Lesson] = ()
+    """If asked for: how upstream rewrote the users of what went or changed, oldest first."""
 
 
 def diff(workspace: Workspace, start: Point, end: Point, kind: str | None = None) -> Diff:

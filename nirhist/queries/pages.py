@@ -12,6 +12,7 @@ from nirhist.model import EMPTY_TABLE, Event, Place, Table
 from nirhist.queries.lifetimes import Lifetime, NameHistory, Namesake
 from nirhist.queries.sources import Sources
 from nirhist.store.reading import Recorded
+from nirhist.store.rewrites import Lesson
 from nirhist.store.tables import table_at
 from nirhist.wording import fate_and_commit
 
@@ -43,6 +44,8 @@ class Page(NamedTuple):
     """The hand-written `nir_NAME`."""
     defaults: Mapping[str, str] | None = None
     """What the builder puts in the indices that are left out, where that is not 0. None if no header was read."""
+    lessons: Sequence[Lesson] = ()
+    """How upstream rewrote its users, oldest first."""
 
 
 def last_forms(history: NameHistory, name: str, kind: str | None) -> list[tuple[Lifetime, Entry, Recorded | None]]:

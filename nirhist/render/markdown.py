@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 from nirhist.model import Commit, Event, Key
 from nirhist.render.events import implied_lines, tally
 from nirhist.render.grouping import grouped_events
+from nirhist.render.rewrites import basis
+from nirhist.store.rewrites import Example, Lesson
 from nirhist.wording import PAST_TENSE, inferred, summary
 
 if TYPE_CHECKING:
@@ -41,6 +43,26 @@ def _source(commit: Commit | None) -> str:
 def _former_names(event: Event, in_use: set[Key]) -> str:
     is_reused = any((event.kind, name) in in_use for name in event.old)
     return f"{names(event.old)} (now the name of another entry)" if is_reused else names(event.old)
+
+
+def _is_only_rename(lesson: Lesson) -> bool:
+    """The table of fates has said all there is to it."""
+    return len(lesson.rewrites) == 1 and bool(re.fullmatch(r"\w+ -> \w+", lesson.rewrites[0].rule))
+
+
+def _rules(lesson: Lesson) -> str:
+    return "<br>".join(f"{_code(rewrite.rule)} ({basis(rewrite)})" for rewrite in lesson.rewrites) or "none"
+
+
+def _example(example: Example | None) -> str:
+    if example is None:
+        return ""
+    return f"{_code(example.before)}<br>{_code(example.after) or '(deleted)'}<br>in {example.commit[:11]}"
+
+
+def _code(text: str) -> str:
+    """Text that could end a code span or a cell is escaped instead."""
+    return escaped(text) if not text or re.search(r"[`|\\]", text) else f"`{text}`"
 
 
 def release_notes(diff: Diff, start: str, end: str) -> Iterator[str]:
@@ -79,8 +101,14 @@ def release_notes(diff: Diff, start: str, end: str) -> Iterator[str]:
         for group in (top, *top.consequences)
         if (details := "<br>".join(map(escaped, group.details)))
     ]
+    rewriting = [
+        [names([lesson.name]), _rules(lesson), _example(lesson.shown), _source(lesson.commit)]
+        for lesson in diff.lessons
+        if not _is_only_rename(lesson)
+    ]
     for title, header, rows in (
         ("Upgrading", ("Kind", "Was", "Fate", "Use now", "Commit"), upgrades),
+        ("Rewriting", ("Name", "Rule", "Upstream's example", "Commit"), rewriting),
         ("Added", ("Kind", "Name", "Signature", "Commit"), added),
         ("Changed", ("Kind", "Names", "What"), changed),
     ):

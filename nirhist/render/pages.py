@@ -12,6 +12,7 @@ from nirhist.kinds.kind import Fact
 from nirhist.kinds.values import shown
 from nirhist.model import Event
 from nirhist.render.events import namesake_note
+from nirhist.render.rewrites import rewrites_section
 from nirhist.render.style import columns, noted, paint, unbroken, wrapped
 
 if TYPE_CHECKING:
@@ -95,6 +96,8 @@ def show_text(pages: Sequence[Page], width: int) -> Iterator[str]:
             yield from wrapped(page.section_doc, min(width, 100), "    ")
         yield ""
         yield from _fact_lines([*_fate(page), *facts(page), *_history(page)], width)
+        if page.lessons:
+            yield from ("", *(f"  {line}" for line in rewrites_section(page.lessons, width - 2)))
         if page.namesakes:
             yield from ("", *noted(map(namesake_note, page.namesakes), width))
 

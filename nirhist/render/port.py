@@ -34,13 +34,14 @@ def port_text(port: Port, width: int, written: Sequence[str] | None, everything:
     yield from columns([[title, _counts(findings)] for title, findings in sections.items()], width, "  ")
     for title, findings in sections.items():
         yield from ("", paint(title, "bold"), *_section(findings, width))
+    if moved := list(rewrites_section(port.lessons, width)):
+        yield from ("", *moved)
     yield ""
-    yield from rewrites_section(port.lessons, width)
     if hidden:
         yield from wrapped(f"--all adds {counted(len(hidden), 'finding')} that should not affect your lines.", width)
     if written is not None:
-        advice = " Review them with `git diff`." if written else ""
-        yield f"Edited {counted(len(written), 'file')}.{advice}"
+        advice = " Review them with `git diff`, commit them, and run port again for what is left." if written else ""
+        yield from wrapped(f"Edited {counted(len(written), 'file')}.{advice}", width)
     elif port.edits:
         yield f"{counted(len(port.edits), 'edit')} can be made mechanically: see --diff and --write."
     yield from wrapped(f"Not looked at: {'; '.join(port.not_looked_at)}.", width)

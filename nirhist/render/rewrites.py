@@ -23,7 +23,13 @@ def basis(rewrite: Rewrite) -> str:
 
 def lesson_lines(lesson: Lesson, width: int) -> Iterator[str]:
     for rewrite in lesson.rewrites:
-        yield from wrapped(f"{paint(rewrite.rule, 'bold')} ({basis(rewrite)})", width)
+        old, _, new = rewrite.rule.partition(" -> ")
+        reason = f"({basis(rewrite)})"
+        if len(rewrite.rule) + len(reason) < width:
+            yield f"{paint(rewrite.rule, 'bold')} {reason}"
+        else:
+            yield from wrapped(paint(old, "bold"), width)
+            yield from wrapped(f"{paint(new, 'bold')} {reason}", width, "  -> ")
     if lesson.shown:
         if not lesson.rewrites:
             yield from wrapped(f"{lesson.name}: no rule fits all of upstream's edits", width)
@@ -34,7 +40,7 @@ def _example_lines(example: Example, width: int) -> Iterator[str]:
     yield paint(f"  {example.commit[:11]} {example.path}", "dim")
     for mark, colour, code in ("-", "red", example.before), ("+", "green", example.after):
         cut = code if len(code) <= _LONGEST_STATEMENT else f"{code[:_LONGEST_STATEMENT]} ..."
-        yield from wrapped(cut, width, f"  {paint(mark, colour)} ")
+        yield from wrapped(cut or "(deleted)", width, f"  {paint(mark, colour)} ")
 
 
 def rewrites_section(lessons: Sequence[Lesson], width: int) -> Iterator[str]:
@@ -47,5 +53,3 @@ def rewrites_section(lessons: Sequence[Lesson], width: int) -> Iterator[str]:
             yield from wrapped(lesson.commit.subject, width, f"  {paint(dated(lesson.commit), 'yellow')} ")
         previous = lesson.commit
         yield from (f"    {line}" for line in lesson_lines(lesson, width - 4))
-    if told:
-        yield ""
