@@ -13,11 +13,15 @@ from support import brief, nirhist
 PROJECT = Path(__file__).parent.parent
 
 
-def test_the_tour_has_a_split_a_rename_and_a_removal():
+def test_the_tour_has_a_split_a_rename_and_a_removal_and_ends_on_a_fork_that_compiles():
     answer = json.loads(nirhist("demo", "--format", "json").out)
     events = brief(event for step in answer["steps"][1:] for event in step["answer"].get("events", ()))
     assert answer["made_up"]
     assert {"split KIND>DEST_KIND,SRC_KIND", "rename CMASK>COMPONENT_MASK", "remove load_sprockets>"} < set(events)
+    scenes = [(scene["command"].split()[0], scene["exit"]) for scene in answer["ending"]]
+    if shutil.which("gcc"):
+        assert scenes == [("gcc", 1), ("nirhist", 1), ("git", 0), ("gcc", 0)]
+    assert "+   nir_cog_init(shaft, plate->teeth + 2);" in answer["ending"][scenes.index(("git", 0))]["output"]
 
 
 def test_it_keeps_out_of_a_folder_in_use(toy):

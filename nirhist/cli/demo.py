@@ -28,6 +28,7 @@ def demo(folder: str | None, format_: str) -> None:
 
     from nirhist.demo.building import build_repository
     from nirhist.demo.commits import changes
+    from nirhist.demo.ending import ending
     from nirhist.demo.tour import TOUR
     from nirhist.render.as_json import as_json
 
@@ -40,11 +41,16 @@ def demo(folder: str | None, format_: str) -> None:
         if format_ == "json":
             answers = (json.loads(stop.run(repository, "--format", "json", capture=True)) for stop in TOUR)
             steps = [{**stop._asdict(), "answer": answer} for stop, answer in zip(TOUR, answers, strict=True)]
-            output.write(as_json({"made_up": True, "repository": folder, "steps": steps}))
+            output.write(
+                as_json({"made_up": True, "repository": folder, "steps": steps, "ending": list(ending(repository))})
+            )
             return
         say("This repository is made up: none of its entries or commits is Mesa's. The commands are real.")
         for stop in TOUR:
             say("", paint(f"# {stop.about}", "dim"), paint(f"$ nirhist {stop.command}", "bold"))
             stop.run(repository)
+        for scene in ending(repository):
+            say("", paint(f"# {scene.about}", "dim"))
+            output.write_lines([paint(f"$ {scene.command}", "bold"), *scene.output.splitlines()])
     kept = [f"Play on with: nirhist -C {quote(folder)} log"] if folder else []
     say("", *kept, "On real Mesa: nirhist -C /path/to/mesa log TYPE. With no clone at hand: nirhist clone")

@@ -25,15 +25,17 @@ def build_repository(folder: str, changes: Iterable[Change]) -> None:
     """The same changes give the same commit ids, whatever the user's settings."""
     require_free(folder)
     os.makedirs(folder, exist_ok=True)
-    unconfigured = {"PATH": os.environ.get("PATH", ""), "GIT_CONFIG_NOSYSTEM": "1"}
-    for args, stdin in (
-        (("init", "--initial-branch=main"), b""),
-        (("fast-import", "--quiet"), b"".join(import_stream(changes))),
-        (("reset", "--hard"), b""),
-    ):
-        done = run_git(*args, cwd=folder, env=unconfigured, stdin=stdin)
-        if done.returncode:
-            raise GitError(f"git {args[0]} failed in {folder}: {complaint(done.stderr)}")
+    run_unconfigured_git(folder, "init", "--initial-branch=main")
+    run_unconfigured_git(folder, "fast-import", "--quiet", stdin=b"".join(import_stream(changes)))
+    run_unconfigured_git(folder, "reset", "--hard")
+
+
+def run_unconfigured_git(folder: str, *args: str, stdin: bytes = b"") -> bytes:
+    environment = {"PATH": os.environ.get("PATH", ""), "GIT_CONFIG_NOSYSTEM": "1"}
+    done = run_git(*args, cwd=folder, env=environment, stdin=stdin)
+    if done.returncode:
+        raise GitError(f"git {args[0]} failed in {folder}: {complaint(done.stderr)}")
+    return done.stdout
 
 
 def import_stream(changes: Iterable[Change]) -> Iterator[bytes]:
