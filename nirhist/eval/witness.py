@@ -19,20 +19,20 @@ from nirhist.model import Event, Witness
 INPUTS_PER_SIZE = 700
 
 
-def with_witnesses(events: Iterable[Event]) -> list[Event]:
+def with_witnesses(events: Iterable[Event], inputs_per_size: int = INPUTS_PER_SIZE) -> list[Event]:
     result = []
     for event in events:
         was, now = (*event.before, None)[0], (*event.after, None)[0]
         if "const_expr" in event.fields and isinstance(was, Opcode) and isinstance(now, Opcode):
             try:
-                event = event._replace(witness=_search(was, now))
+                event = event._replace(witness=_search(was, now, inputs_per_size))
             except UnreadableError as error:
                 event = event._replace(witness=Witness(f"unknown: {error}"))
         result.append(event)
     return result
 
 
-def _search(was: Opcode, now: Opcode) -> Witness:
+def _search(was: Opcode, now: Opcode, inputs_per_size: int) -> Witness:
     if (was.input_sizes, was.output_size) != (now.input_sizes, now.output_size):
         raise UnreadableError("the operands differ")
     sizes = set(bit_sizes(was) or [32]) & set(bit_sizes(now) or [32])
@@ -41,7 +41,7 @@ def _search(was: Opcode, now: Opcode) -> Witness:
         old, new = Folder(was, size), Folder(now, size)
         if [t.bits for t in old.input_types] != [t.bits for t in new.input_types]:
             continue
-        for inputs in _inputs(new.input_types, now.input_sizes):
+        for inputs in islice(_inputs(new.input_types, now.input_sizes), inputs_per_size):
             tried += 1
             results = old.fold(inputs), new.fold(inputs)
             if results[0] != results[1] and _readable(old, results[0]) != _readable(new, results[1]):
