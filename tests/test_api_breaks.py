@@ -147,6 +147,23 @@ def test_a_field_of_a_renamed_struct_and_of_a_retyped_field(api):
     assert raised(port(api, {DRIVER: code})) == [("stale-name", "nir_tie_options.stage")]
 
 
+def test_parameters_that_change_places_are_to_review(api):
+    api.first = api.append("void nir_span(int first, int last);", HEADER).commit()
+    api.edit({"int first, int last": "int last, int first"}, HEADER).commit()
+    (finding,) = port(api, {DRIVER: "void run(void)\n{\n   nir_span(1, 2);\n}\n"})
+    assert (finding["rule"], finding["name"]) == ("entry-changed", "nir_span")
+    assert "parameter last moved: 2 -> 1" in api.run("port", "--onto", "main").out
+
+
+def test_a_header_that_is_gone(api):
+    api.first = api.commit(files={"src/compiler/nir/nir_ropes.h": "int nir_rope(void);\n"})
+    api.git("rm", "src/compiler/nir/nir_ropes.h")
+    api.append("int nir_rope(void);", HEADER).commit()
+    assert raised(port(api, {DRIVER: '#include "nir.h"\n#include "nir/nir_ropes.h"\n'})) == [
+        ("stale-name", "nir_ropes.h")
+    ]
+
+
 def test_helpers_that_both_sides_write(api):
     change(api)
     api.append('intrinsic("nap")').commit()

@@ -9,9 +9,7 @@ from itertools import islice
 from nirhist import paths
 from nirhist.check.causes import Causes
 from nirhist.check.faults import Fault
-from nirhist.check.findings import Finding, finding
-from nirhist.kinds import API_KINDS
-from nirhist.model import Event, Key, Place
+from nirhist.model import Event, Key
 from nirhist.scan import prefixes
 from nirhist.scan.codebase import Builder, Codebase, is_core
 from nirhist.scan.mentions import CALL, DEFINITION, DESIGNATOR, MEMBER, PROTOTYPE, RULE, STRING, Mention
@@ -36,7 +34,7 @@ class CodeRules:
         self, before: Codebase, after: Codebase, causes: Causes | None, rewritten: Container[str] = ()
     ) -> None:
         """In the `rewritten` files, a name that was freed and used again means its new entry."""
-        self._before, self._after, self._causes, self._rewritten = before, after, causes, rewritten
+        self._before, self._after, self._rewritten = before, after, rewritten
         self._departures, self._last_events = (causes.departures, causes.last_events) if causes else ({}, {})
 
     def faults(self, file: SourceFile, mentions: Iterable[Mention]) -> Iterator[Fault]:
@@ -158,51 +156,3 @@ class CodeRules:
         after = self._after
         after.look_for_definitions((fault.mention.word, fault.file) for fault in faults if _lacks_a_definition(fault))
         return [f for f in faults if not (_lacks_a_definition(f) and after.includes_definition(f.mention.word, f.file))]
-
-    def explained(self, faults: list[Fault]) -> list[Fault]:
-        """With their causes. Where the tables and the C API both object to a word, the one that knows why is kept."""
-        told = list(map(self._with_cause, faults))
-        by_place: dict[tuple[SourceFile, int, str], Fault] = {}
-        for fault in sorted(told, key=lambda fault: (fault.cause is None, self._is_a_guess(fault))):
-            by_place.setdefault((fault.file, fault.mention.start, fault.mention.word), fault)
-        return list(by_place.values())
-
-    def _is_a_guess(self, fault: Fault) -> bool:
-        """A word can be spelled like an entry that the tables never had."""
-        return (
-            not any(end.table.get(fault.key) for end in (self._before, self._after)) and fault.key[0] not in API_KINDS
-        )
-
-    def _with_cause(self, fault: Fault) -> Fault:
-        causes = self._causes
-        assert causes
-        if fault.cause:
-            return fault
-        if fault.rule == "call-arguments":
-            return fault._replace(cause=causes.signature_change(fault.user or fault.key))
-        if fault.rule == "name-collision":
-            return fault._replace(cause=causes.arrivals.get(fault.key))
-        if fault.key in causes.departures and fault.key[0] in API_KINDS:
-            return fault._replace(cause=causes.departures[fault.key])
-        if fault.rule != "stale-name":
-            return fault
-        keys = (
-            [fault.key, *((kind, fault.key[1]) for kind in API_KINDS)]
-            if fault.key[0] in API_KINDS
-            else candidates(fault.mention)
-        )
-        fates = ((key, causes.earlier_fate(key)) for key in keys)
-        key, cause = next(((key, fate) for key, fate in fates if fate), (fault.key, None))
-        return fault._replace(key=key, cause=cause)
-
-    def described(self, fault: Fault) -> Finding:
-        assert self._causes
-        if fault.rule == "stale-name":
-            spelled = fault.mention.spelled if fault.mention.role in (RULE, STRING) else fault.mention.word
-            message = f"{spelled}: {self._causes.tell(fault.key, fault.cause)}"
-        else:
-            message = fault.detail
-            if fault.cause and fault.cause.commit:
-                message += f", as changed {self._causes.when(fault.cause)}"
-        place = Place(fault.file.path, fault.file.line(fault.mention.start))
-        return finding(fault.rule, fault.key, place, message, fault.cause)

@@ -9,6 +9,7 @@ from nirhist.check.code_rules import CodeRules
 from nirhist.check.codebases import codebase_at
 from nirhist.check.comparison import Comparison
 from nirhist.check.events import api_events
+from nirhist.check.explaining import described, explained
 from nirhist.check.faults import Fault, introduced
 from nirhist.check.findings import Finding
 from nirhist.check.reordered_sources import left_in_the_old_order
@@ -32,8 +33,11 @@ def review(
     faults = rules.confirmed([*_new_faults(comparison, rules), *new_api_faults(comparison)])
     if before.headers != after.headers and any(fault.key[0] in API_KINDS for fault in faults):
         causes.learn(api_events(snapshots, before, after, config, message))
-    faults = [*rules.explained(faults), *newly_absent_indices(comparison), *left_in_the_old_order(comparison)]
-    return [*table_findings(snapshots, comparison.events, before.table, after), *map(rules.described, faults)]
+    faults = [*explained(faults, causes), *newly_absent_indices(comparison), *left_in_the_old_order(comparison)]
+    return [
+        *table_findings(snapshots, comparison.events, before.table, after),
+        *(described(fault, causes) for fault in faults),
+    ]
 
 
 def _new_faults(comparison: Comparison, rules: CodeRules) -> list[Fault]:

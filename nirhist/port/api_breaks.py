@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 
+from nirhist.c.scopes import parse_type
 from nirhist.check.api_rules import ApiRules
 from nirhist.check.faults import Fault
 from nirhist.check.findings import Finding, finding
 from nirhist.extract.locating import HeaderText
 from nirhist.kinds import Declared
+from nirhist.kinds.declared import parameter_changes
+from nirhist.kinds.signature import Parameter
 from nirhist.model import Key, Place, key_of
 from nirhist.port.move import Move
+from nirhist.rules import RULES
 from nirhist.scan.mentions import CALL, Mention
 from nirhist.scan.spellings import entry_meant
 
@@ -24,6 +29,46 @@ def api_errors(move: Move) -> Iterator[Fault]:
             was_at_fault = any(earlier.rule == fault.rule for earlier in at_source.faults(file, [fault.mention]))
             if not was_at_fault and fault.key not in move.own_declarations:
                 yield fault
+
+
+def absent_headers(move: Move) -> Iterator[Finding]:
+    """Each `#include` of one of NIR's headers that the target has nowhere."""
+    theirs = {os.path.basename(path) for path in (*move.target.paths, *move.own_paths)}
+    gone = {os.path.basename(path) for path in move.source.headers} - theirs
+    for file in move.identifiers if gone else ():
+        for position, spelled in file.includes.items():
+            line, name = file.line(position), os.path.basename(spelled)
+            if name in gone and move.counts(file, line):
+                message = f"{spelled}: the target has no header {name}"
+                yield Finding("stale-name", RULES["stale-name"].severity, None, name, file.path, line, message)
+
+
+def quiet_signature_changes(move: Move) -> Iterator[Finding]:
+    """Calls that still compile, although two parameters have changed places or a number means something else."""
+    for file, mentions in move.identifiers.items():
+        for mention in mentions:
+            was, now = (end.api.callable(mention.word) for end in (move.source, move.target))
+            if was and now and (changes := _quiet_changes(was.parameters or (), now.parameters or (), move)):
+                cause = move.causes.last_events.get(key_of(now))
+                place = Place(file.path, file.line(mention.start))
+                yield finding("entry-changed", key_of(now), place, f"{now.kind} {now.name} changes: {changes}", cause)
+
+
+def _quiet_changes(was: Sequence[Parameter], now: Sequence[Parameter], move: Move) -> str:
+    def meaning(parameter: Parameter) -> str | None:
+        name = parse_type(parameter.type or "").name
+        name = move.renamed_types.get(name, name)
+        entry = move.target.api.types.get(name)
+        return name if name == "bool" or (entry and entry.type == "enum") else None
+
+    if len(was) != len(now):
+        return ""
+    old_names, new_names = ([parameter.name or "" for parameter in side] for side in (was, now))
+    have_moved = old_names != new_names and sorted(old_names) == sorted(new_names)
+    mean_otherwise = any(
+        None not in pair and pair[0] != pair[1] for pair in zip(map(meaning, was), map(meaning, now), strict=True)
+    )
+    return "; ".join(parameter_changes(was, now)) if have_moved or mean_otherwise else ""
 
 
 def declared_twice(move: Move) -> Iterator[Finding]:

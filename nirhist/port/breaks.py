@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from nirhist.check.absent_indices import absent_indices
 from nirhist.check.code_rules import CodeRules
 from nirhist.check.entry_changes import breaks_calls, lost_indices, moved_sources
+from nirhist.check.explaining import explained
 from nirhist.check.faults import Fault
 from nirhist.check.findings import Finding, finding
 from nirhist.check.reordered_sources import Reordering
@@ -24,8 +25,8 @@ from nirhist.scan.prefixes import INTRINSIC
 _NOT_DEFINING = {"doc", "divergence", "divergence_rule", "builder"}
 
 
-def compile_errors(move: Move, rules: CodeRules) -> list[Fault]:
-    at_source = CodeRules(move.source, move.source, None)
+def compile_errors(move: Move) -> list[Fault]:
+    rules, at_source = CodeRules(move.source, move.target, move.causes), CodeRules(move.source, move.source, None)
 
     def is_brought_by_the_move(fault: Fault) -> bool:
         """A call that did not fit at the source either is not the target's doing."""
@@ -34,13 +35,14 @@ def compile_errors(move: Move, rules: CodeRules) -> list[Fault]:
 
     def is_known_to_history(fault: Fault) -> bool:
         """A fork may have words of its own that are spelled like NIR's, and that its build makes."""
-        return fault.rule != "stale-name" or bool(
-            fault.cause or move.source.table.get(fault.key) or fault.key[0] in API_KINDS
-        )
+        if fault.rule != "stale-name" or fault.key[0] in API_KINDS:
+            return True
+        return bool(fault.cause or move.source.table.get(fault.key))
 
     suspected = (fault for file, mentions in move.written.items() for fault in rules.faults(file, mentions))
     credited = [_credited(fault, move) for fault in suspected if is_brought_by_the_move(fault)]
-    return list(filter(is_known_to_history, rules.explained(rules.confirmed([*credited, *api_errors(move)]))))
+    confirmed = rules.confirmed([*credited, *api_errors(move)])
+    return list(filter(is_known_to_history, explained(confirmed, move.causes)))
 
 
 def _credited(fault: Fault, move: Move) -> Fault:
@@ -71,7 +73,9 @@ def miscompiles(move: Move, prover: Prover) -> Iterator[Fault]:
 
 def absent_files(move: Move) -> Iterator[Finding]:
     """Those that the commits edit, and the target lacks."""
-    for path in move.edited_paths if move.is_backport else ():
+    if move.causes.is_forward:
+        return  # a rebase follows upstream's moves, and says what it has deleted
+    for path in move.edited_paths:
         if path not in move.target.paths:
             name = f"/{os.path.basename(path)}"
             namesakes = [other for other in move.target.paths if other.endswith(name)]

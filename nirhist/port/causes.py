@@ -18,7 +18,7 @@ class PortCauses(Causes):
         super().__init__(lambda _: NameHistory(workspace, onto), diff(workspace, base, onto, ALL).events, onto.commit)
         self._workspace = workspace
         ours, theirs = (workspace.graph.ancestors([point.revision.id]) for point in (base, onto))
-        self._between = ours ^ theirs
+        self._between, self.is_forward = ours ^ theirs, ours < theirs
         self._lacking = {revision.commit.id for revision in workspace.store.revisions(ours - theirs)}
         self._named: dict[Key, list[Recorded]] = {}
 

@@ -50,8 +50,8 @@ class Move:
         self.written = {file: self._mentions(file, lines[file.path]) for file in files}
         """The mentions that the commits add."""
         own_files = {file.path: file for file in files} if start else {}
-        self.is_backport = workspace.repository.merge_base(base.commit, onto.commit) != base.commit
         self.edited_paths = sorted(fork_point.paths.intersection(own_files))
+        self.own_paths = own_files.keys() - fork_point.paths
         self.own_declarations: dict[Key, Declared] = {
             key: entry
             for key in sorted(fork_point.api.differences(self.source.api))
@@ -71,6 +71,10 @@ class Move:
             if sees_the_api(file.path)
         }
         """Those of them that the C API's changes may affect."""
+
+    def counts(self, file: SourceFile, line: int) -> bool:
+        lines = self.lines[file.path]
+        return lines is None or line in lines
 
     def _mentions(self, file: SourceFile, lines: set[int] | None) -> list[Mention]:
         if lines is None:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from nirhist.check.code_rules import CodeRules
+from nirhist.check.explaining import described
 from nirhist.check.findings import Finding, judged
 from nirhist.errors import InputError
 from nirhist.kinds import TABLE_KINDS
-from nirhist.port.api_breaks import declared_twice
+from nirhist.port.api_breaks import absent_headers, declared_twice, quiet_signature_changes
 from nirhist.port.breaks import absent_files, compile_errors, entries_added_twice, miscompiles
 from nirhist.port.edits import Edit, renames
 from nirhist.port.move import Move
@@ -41,10 +41,11 @@ def port(workspace: Workspace, start: str, end: str, base: Point, onto: Point, w
     with Snapshots(workspace) as snapshots:
         move = Move(snapshots, None if whole_tree else start, end, base, onto)
         collisions = list(entries_added_twice(snapshots, move))
-    rules, prover = CodeRules(move.source, move.target, move.causes), Prover(move.source)
-    faults = [*compile_errors(move, rules), *miscompiles(move, prover)]
-    reviews = list(to_review(move))
-    found = [*map(rules.described, faults), *collisions, *declared_twice(move), *absent_files(move)]
+    prover = Prover(move.source)
+    faults = [*compile_errors(move), *miscompiles(move, prover)]
+    reviews = [*to_review(move), *((review, True) for review in quiet_signature_changes(move))]
+    found = [described(fault, move.causes) for fault in faults]
+    found += *collisions, *declared_twice(move), *absent_headers(move), *absent_files(move)
     found += (review for review, _ in reviews)
     findings, accepted = judged(dict.fromkeys(found), workspace.config, warn_unused=False)
     minor = {_place(review) for review, matters in reviews if not matters}
@@ -60,6 +61,8 @@ def _place(finding: Finding) -> tuple[object, ...]:
 
 def _not_looked_at(move: Move) -> list[str]:
     left_out = ["Mesa outside NIR's tables and headers", "what function bodies do"]
+    if any(file.is_cpp for file in move.written):
+        left_out.append("what the headers declare for C++ alone")
     if any(file.path.endswith((".rs", ".cl")) for file in move.written):
         left_out.append("the C API in Rust and OpenCL C")
     if move.source.api.unreadable or move.target.api.unreadable:

@@ -13,6 +13,8 @@ from nirhist.port.move import Move
 from nirhist.scan.source import SourceFile
 from nirhist.scan.spellings import entry_meant
 
+_INPUTS_TRIED = 150
+"""For each bit size. A whole search takes a tenth of a port."""
 _IRRELEVANT_TO_USERS = {"divergence", "divergence_rule", "properties", "builder", "num_indices", "sysval"}
 
 
@@ -50,7 +52,7 @@ def _matters(field: str, was: Any, now: Any, event: Event) -> bool:
         case "const_expr":
             from nirhist.eval.witness import with_witnesses
 
-            witness = with_witnesses([event])[0].witness
+            witness = with_witnesses([event], _INPUTS_TRIED)[0].witness
             return not witness or not witness.summary.startswith("none")
     return field not in _IRRELEVANT_TO_USERS
 

@@ -32,7 +32,7 @@ class Includes:
             seen.update(self._direct[path])
 
     def _included_by(self, file: SourceFile) -> Iterator[str]:
-        for spelled in file.includes:
+        for spelled in file.includes.values():
             namesakes = self._by_name.get(os.path.basename(spelled), [])
             beside = os.path.normpath(os.path.join(os.path.dirname(file.path), spelled))
             ending = "/" + re.sub(r"^(\.\.?/)+", "", spelled)

@@ -113,9 +113,10 @@ class SourceFile:
         return earlier[-1] if earlier else None
 
     @cached_property
-    def includes(self) -> list[str]:
-        """The headers, as the file spells them."""
-        return [found[1] for found in _INCLUDE.finditer(self.text) if self._c_code.startswith("#", found.start())]
+    def includes(self) -> dict[int, str]:
+        """The headers as the file spells them, by position."""
+        found = (line for line in _INCLUDE.finditer(self.text) if self._c_code.startswith("#", line.start()))
+        return {line.start(): line[1] for line in found}
 
     @cached_property
     def sees_builders(self) -> bool:
