@@ -27,15 +27,20 @@ class Blame(NamedTuple):
 def blame(history: NameHistory, name: str, kind: str | None) -> list[Blame]:
     answers = []
     for lifetime, entry, _ in last_forms(history, name, kind):
-        values = entry._asdict()
-        set_by: dict[str, Commit | None] = {}
-        for before, after, commit in _steps_back(history, lifetime):
-            for field, value in after._asdict().items():
-                # On a merged branch the last change of a field may not be the one that won.
-                if value == values[field] and (before is None or getattr(before, field) != value):
-                    set_by.setdefault(field, commit)
-        answers.append(Blame(*lifetime.key, [Blamed(f, value, set_by.get(f)) for f, value in values.items()]))
+        set_by = last_set(history, lifetime, entry)
+        answers.append(Blame(*lifetime.key, [Blamed(f, value, set_by.get(f)) for f, value in entry._asdict().items()]))
     return answers
+
+
+def last_set(history: NameHistory, lifetime: Lifetime, entry: Entry) -> dict[str, Commit | None]:
+    """By field, the latest first."""
+    set_by: dict[str, Commit | None] = {}
+    for before, after, commit in _steps_back(history, lifetime):
+        for field, value in after._asdict().items():
+            # On a merged branch the last change of a field may not be the one that won.
+            if value == getattr(entry, field) and (before is None or getattr(before, field) != value):
+                set_by.setdefault(field, commit)
+    return set_by
 
 
 def _steps_back(history: NameHistory, lifetime: Lifetime) -> Iterator[tuple[Entry | None, Entry, Commit | None]]:

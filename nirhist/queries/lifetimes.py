@@ -104,10 +104,13 @@ class NameHistory:
             self._lifetimes[key] = list(self._split(key))
         return self._lifetimes[key]
 
+    def events_naming(self, key: Key) -> list[Recorded]:
+        return self._store.events_naming(key)
+
     def _split(self, key: Key) -> Iterator[Lifetime]:
         lifetime = Lifetime(key, [])
         last_form: Entry | None = None
-        for recorded in self._store.events_naming(key):
+        for recorded in self.events_naming(key):
             if recorded.revision not in self.scope:
                 continue
             before, after = lifetime.entry_before(recorded.event), lifetime.entry_after(recorded.event)
