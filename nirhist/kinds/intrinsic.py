@@ -10,7 +10,7 @@ from nirhist import paths
 from nirhist.kinds.index import Index
 from nirhist.kinds.kind import BARE, BUILDER, CONSTANT, TABLES, Fact, Kind, Spelling
 from nirhist.kinds.signature import Signature, builder_change
-from nirhist.kinds.values import set_change, shown, text_change
+from nirhist.kinds.values import WordDiff, set_change, shown
 
 if TYPE_CHECKING:
     from nirhist.kinds import Entry
@@ -115,7 +115,7 @@ class IntrinsicKind(Kind[Intrinsic]):
         elif field == "flags":
             yield f"flags: {set_change(old.flags, new.flags)}"
         elif field == "divergence_rule":
-            yield f"divergence_rule: {text_change(old.divergence_rule, new.divergence_rule)}"
+            yield WordDiff("divergence_rule", old.divergence_rule, new.divergence_rule)
         elif field == "builder":
             yield from builder_change(old.builder, new.builder, old.name != new.name)
         elif field != "num_indices" or old.indices == new.indices:

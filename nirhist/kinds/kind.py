@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Container, Iterator, Mapping, 
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from nirhist.kinds.signature import Signature
-from nirhist.kinds.values import shown, text_change
+from nirhist.kinds.values import WordDiff, shown
 
 if TYPE_CHECKING:
     from nirhist.kinds import Entry
@@ -175,7 +175,7 @@ class Kind(Generic[AnEntry]):
         """Lines on a field that differs. There are none if the other fields imply it."""
         was, now = getattr(old, field), getattr(new, field)
         if field == "doc":
-            yield f"doc: {text_change(was, now)}"
+            yield WordDiff("doc", was, now)
         else:
             yield f"{field}: {shown(was)} -> {shown(now)}"
 

@@ -10,7 +10,7 @@ from nirhist import paths
 from nirhist.kinds.intrinsic import Intrinsic
 from nirhist.kinds.kind import BARE, BUILDER, CONSTANT, TABLES, Fact, Kind, Spelling
 from nirhist.kinds.signature import Signature, builder_change
-from nirhist.kinds.values import set_change, text_change
+from nirhist.kinds.values import WordDiff, set_change
 
 if TYPE_CHECKING:
     from nirhist.kinds import Entry
@@ -90,7 +90,7 @@ class OpcodeKind(Kind[Opcode]):
         if field == "properties":
             yield f"properties: {set_change(old.properties, new.properties)}"
         elif field == "const_expr":
-            yield f"const_expr: {text_change(old.const_expr, new.const_expr)}"
+            yield WordDiff("const_expr", old.const_expr, new.const_expr)
         elif field == "builder":
             yield from builder_change(old.builder, new.builder, old.name != new.name)
         else:

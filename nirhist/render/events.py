@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from nirhist.kinds import KINDS
+from nirhist.kinds.values import ADDED, FRAMES, KEPT, REMOVED, WordDiff
 from nirhist.model import Commit, Event
 from nirhist.render.grouping import grouped_events
 from nirhist.render.style import counted, noted, paint, unbroken, wrapped
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from nirhist.queries.log import Log
 
 _COLOURS = {"add": "green", "remove": "red", "replace": "red", "change": "plain"}
+_WORD_COLOURS = {KEPT: "plain", REMOVED: "red", ADDED: "green"}
 _DETAIL = " " * 12
 _MOST_IMPLIED = 12
 """More names than fit on a line or two are only counted. JSON has them all."""
@@ -34,7 +36,7 @@ def event_lines(events: Sequence[Event], width: int, why: bool, credit: bool = F
             title += " " + paint(f"in {dated(event.commit)}", "dim")
         yield from wrapped(title, width, f"  {paint(f'{event.type:8}', _COLOURS.get(event.type, 'cyan'))}")
         for detail in details:
-            yield from wrapped(detail, width, _DETAIL)
+            yield from wrapped(_emphasised(detail), width, _DETAIL)
         for reason in event.evidence if why else ():
             yield from wrapped(paint(reason, "dim"), width, _DETAIL + paint("why: ", "dim"))
         for line in implied_lines(event, implied):
@@ -44,6 +46,14 @@ def event_lines(events: Sequence[Event], width: int, why: bool, credit: bool = F
         for group in consequences:
             yield from wrapped("; ".join(group.details), width, _DETAIL + "  ")
             yield from wrapped(", ".join(group.names), width, _DETAIL + "    ")
+
+
+def _emphasised(detail: str) -> str:
+    """The brackets stay, since colour may be off."""
+    if not isinstance(detail, WordDiff):
+        return detail
+    parts = (paint(FRAMES[how].format(words), _WORD_COLOURS[how]) for how, words in detail.parts)
+    return f"{detail.field}: {' '.join(parts)}"
 
 
 def _by_kind(kinds: Iterable[str]) -> str:
