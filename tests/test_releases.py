@@ -2,6 +2,8 @@
 
 from support import brief
 
+from nirhist import History
+
 
 def bump(repo, version):
     repo.commit(f"Bump to {version}", {"VERSION": f"{version}\n"})
@@ -67,3 +69,13 @@ def test_a_fork_is_in_no_release_whatever_was_asked_before(repo):
     assert birth(repo, "ours")["release"] is None
     assert brief(repo.json("diff", repo.first, "1.0")["events"]) == ["add >upstream"]
     assert repo.json("diff", "1.0", "1.1")["events"] == []
+
+
+def test_a_release_is_the_commit_before_the_bump_whatever_was_mined(repo):
+    repo.commit("A header", {"src/compiler/nir/nir_cogs.h": "void nir_turn(void);\n"})
+    last = repo.commit("A driver", {"src/driver.c": "int x;\n"})
+    repo.commit("Bump", {"VERSION": "1.1.0-devel\n"})
+    assert repo.json("table", "--at", "1.0")["commit"] == last
+    repo.run("--db", "h.db", "crawl")
+    with History(db="h.db") as alone:
+        assert alone.table("1.0").commit == last

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Mapping
+from contextlib import closing
 
 from nirhist.config import Config
 from nirhist.git.repository import Repository
 from nirhist.git.walk import nearest_node, walking
 from nirhist.kinds import KINDS
-from nirhist.mining.releases import assign_releases, branch_evidence
-from nirhist.model import Progress, as_text
+from nirhist.mining.release_cuts import update_releases
+from nirhist.model import Progress
 from nirhist.store.graph import Graph
 from nirhist.store.reading import Store
 from nirhist.store.tables import table_at
@@ -36,7 +35,7 @@ def crawl(
     The C API is mined if `api` asks for it, and from then on. Its commits are further revisions all through
     the graph, so the first time everything is mined afresh.
     """
-    with store.database.writing(), _collecting_seldom():
+    with store.database.writing():
         writer = Writer(store)
         former, asked = store.tips(), set(tips)
         lacks_api = api and mined_headers(store) != config.api_headers and not holds_more_than(repository, store)
@@ -69,19 +68,8 @@ def crawl(
         reachable = graph.ancestors(revision for _, revision in store.tips().values())
         if abandoned := set(ids.values()) - reachable:
             writer.drop_revisions(abandoned)
-        _update_releases(repository, store, writer, refs)
+        update_releases(repository, store, writer, refs)
         return len(ids) - before
-
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """A crawl keeps nearly all that it allocates, and looking for cycles in that would take a fifth of its time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(50_000, 50, 100)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def _is_gone(repository: Repository, name: str, commit: str) -> bool:
@@ -118,27 +106,3 @@ def _add_history(
             progress(f"Storing {len(mined):,} revisions")
             Recorder(store, writer, miner, repository.shallow_commits()).record(mined, ids)
             writer.add_definitions(reader.origins)
-
-
-def _update_releases(repository: Repository, store: Store, writer: Writer, refs: Mapping[str, str]) -> None:
-    ids = store.revision_ids()
-    commits = {revision: commit for commit, revision in ids.items()}
-    remembered: dict[str, list[str]] = store.setting("after_branch_points") or {}
-    used: dict[str, list[str]] = {}
-
-    def missed(release: str, bump: int) -> set[int]:
-        evidence = branch_evidence(release, refs)
-        if evidence is None:
-            return set()
-        span = f"{evidence}..{commits[bump]}"
-        if span not in remembered:
-            listed = as_text(repository.run("rev-list", span, "--")).split()
-            remembered[span] = [commit for commit in listed if commit in ids]
-        used[span] = remembered[span]
-        return {ids[commit] for commit in used[span] if commit in ids}
-
-    stored = store.releases()
-    releases, cuts = assign_releases({id_: version for id_, version, _ in stored}, Graph(store.parents()), missed)
-    writer.set_releases({id_: releases[id_] for id_, _, release in stored if releases[id_] != release})
-    writer.set_setting("after_branch_points", used)
-    writer.set_setting("release_cuts", {release: commits[cut] for release, cut in cuts.items()})

@@ -64,8 +64,12 @@ class Store:
         return self._revisions("1") if ids is None else self._revisions(f"id {_LISTED}", json.dumps([*ids]))
 
     def revision_of(self, commit: str) -> Revision | None:
-        """The revision whose table a commit has, if the commit is itself one or was a tip."""
-        condition = "commit_id = ?1 OR id IN (SELECT revision FROM tips WHERE commit_id = ?1)"
+        """The revision whose table a commit has, if the commit is itself one, was a tip or stands for a release."""
+        condition = """commit_id = ?1 OR id IN (
+            SELECT revision FROM tips WHERE commit_id = ?1 UNION
+            SELECT cut.value FROM settings, json_each(settings.value) AS cut
+            WHERE name = 'cut_revisions' AND cut.key = ?1
+        )"""
         return next(iter(self._revisions(condition, commit)), None)
 
     def revision_with(self, files: Mapping[str, str]) -> Revision | None:
