@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial, wraps
@@ -76,9 +77,13 @@ def _reads_one_state(
 
     @wraps(method)
     def releasing(history: History, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Answer:
+        # A long job keeps nearly all that it allocates, and looking for cycles in that would take a fifth of its time.
+        usual = gc.get_threshold()
+        gc.set_threshold(50_000, 50, 100)
         try:
             return method(history, *args, **kwargs)
         finally:
+            gc.set_threshold(*usual)
             history._workspace.release()
 
     return releasing
@@ -344,6 +349,11 @@ class History:
     @_reads_one_state
     def site(self, folder: Path, at: str = "HEAD", *, commit_url: str | None = None) -> Site:
         """Writes a static site. A commit's link is `commit_url` and its id."""
-        from nirhist.site.building import site
+        from nirhist.site.building import finished_releases, site
 
-        return site(self._crawler.seen_from(at, with_future=False), os.fspath(folder), commit_url, self._progress)
+        api = not self._crawler.obstacle_to_api()
+        names = finished_releases(self._crawler.seen_from(at, with_future=False, api=api))
+        point, *ends = self._crawler.locate(at, *names, api=api)
+        return site(
+            self._workspace, point, dict(zip(names, ends, strict=True)), os.fspath(folder), commit_url, self._progress
+        )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from nirhist.kinds.declared import CALLED, DeclaredKind, declaration, parameter_list, types_named
 from nirhist.kinds.kind import Fact
@@ -32,6 +32,7 @@ class FunctionKind(DeclaredKind[Function]):
     name, plural, entry = "function", "functions", Function
     signature_fields = ("returns", "parameters", "variadic")
     is_helper = True
+    labels: ClassVar = dict.fromkeys(("parameters", "returns", "variadic"), "Signature")
 
     def call(self, entry: Function) -> Signature:
         return Signature(entry.name, entry.parameters, variadic=entry.variadic)

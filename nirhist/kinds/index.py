@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from nirhist import paths
 from nirhist.kinds.kind import ACCESSOR, BARE, CONSTANT, DESIGNATOR, TABLES, Fact, Kind, Spelling
@@ -34,6 +34,7 @@ class IndexKind(Kind[Index]):
         Spelling("", BARE),
     )
     signature_fields = ("c_type",)
+    labels: ClassVar = {"c_type": "C type"}
     details_from = ("intrinsic",)
 
     def canonical(self, typed: str) -> str:

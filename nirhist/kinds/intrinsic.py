@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from nirhist import paths
 from nirhist.kinds.index import Index
@@ -66,6 +66,12 @@ class IntrinsicKind(Kind[Intrinsic]):
         Spelling("", BARE),
     )
     signature_fields = ("srcs", "dest", "bit_sizes", "bit_size_src", "num_variables", "num_indices", "indices", "flags")
+    advisory = frozenset({"flags", "bit_sizes", "bit_size_src"})
+    labels: ClassVar = {
+        **{"srcs": "Sources", "dest": "Result", "bit_sizes": "Result", "bit_size_src": "Result"},
+        **{"indices": "Indices", "num_indices": "Indices", "num_variables": "Variables"},
+        **{"divergence": "Divergence", "divergence_rule": "Divergence"},
+    }
     details_from = ("index",)
 
     def call(self, entry: Intrinsic) -> Signature | None:

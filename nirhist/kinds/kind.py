@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from nirhist.kinds.signature import Signature
 from nirhist.kinds.values import WordDiff, shown
@@ -52,6 +52,10 @@ class Kind(Generic[AnEntry]):
     spellings: tuple[Spelling, ...]
     signature_fields: tuple[str, ...]
     """Those that code using an entry has to agree with."""
+    advisory: frozenset[str] = frozenset()
+    """Those of them that no call or case spells out."""
+    labels: ClassVar[Mapping[str, str]] = {}
+    """The fact that shows each field, where that is not the field's own name."""
     details_from: tuple[str, ...] = ()
     """The kinds that `details` looks at."""
     spells_others = False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from nirhist.kinds.declared import CALLED, DeclaredKind, parameter_list
 from nirhist.kinds.kind import Fact
@@ -30,6 +30,7 @@ class MacroKind(DeclaredKind[Macro]):
     name, plural, entry = "macro", "macros", Macro
     signature_fields = ("parameters", "variadic")
     is_helper = True
+    labels: ClassVar = dict.fromkeys(("parameters", "variadic"), "Signature")
 
     def call(self, entry: Macro) -> Signature | None:
         return None if entry.parameters is None else Signature(entry.name, entry.parameters, variadic=entry.variadic)

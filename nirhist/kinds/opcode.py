@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from nirhist import paths
 from nirhist.kinds.intrinsic import Intrinsic
@@ -40,6 +40,11 @@ class OpcodeKind(Kind[Opcode]):
     files = paths.OPCODES
     spellings = (Spelling("nir_op_", CONSTANT), Spelling("nir_", BUILDER), Spelling("", BARE))
     signature_fields = ("output_size", "output_type", "input_sizes", "input_types", "properties")
+    advisory = frozenset({"properties"})
+    labels: ClassVar = {
+        **{"input_types": "Sources", "input_sizes": "Sources", "output_type": "Result", "output_size": "Result"},
+        "const_expr": "Folds as",
+    }
 
     def call(self, entry: Opcode) -> Signature | None:
         return Signature.of_builder(entry.builder)

@@ -1,31 +1,43 @@
-"""What the site's pages say, gathered from history."""
+"""What the pages of names say."""
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from nirhist.model import Commit, Event, Key, release_order
-from nirhist.queries.lifetimes import Lifetime, NameHistory
-from nirhist.queries.log import consequences
+from nirhist.kinds import KINDS, Entry
+from nirhist.model import Commit, Event, Key
+from nirhist.queries.blame import last_set
+from nirhist.queries.lifetimes import Lifetime
 from nirhist.queries.pages import Page, page
 from nirhist.queries.sources import Sources
 from nirhist.site.family import Axis, Family, family
-from nirhist.site.growth import Growth, by_vendor, growth
+from nirhist.site.history import WholeHistory
+from nirhist.site.labels import label_of
 from nirhist.store.reading import Recorded
-from nirhist.store.tables import table_at
 
-UNRELEASED = "unreleased"
+Timeline = list[tuple[int, Commit, list[Event]]]
+"""Revisions, newest first."""
 
-Timeline = list[tuple[Commit, list[Event]]]
-"""Newest first."""
+
+class Member(NamedTuple):
+    """A field or an enumerator, which lives on its type's page."""
+
+    entry: Entry
+    born: Event | None
+    gone: Event | None
+    use_instead: list[Key]
+    steps: list[Event]
 
 
 class Biography(NamedTuple):
     page: Page
     timeline: Timeline
+    last_changed: dict[str, Commit]
+    """By the label of a fact."""
+    use_instead: list[Key]
 
 
 class Name(NamedTuple):
@@ -33,70 +45,75 @@ class Name(NamedTuple):
     entries: list[Biography]
     """Those that have borne it, newest first."""
     family: Family | None
+    members: list[Member]
 
 
-class Release(NamedTuple):
-    name: str
-    timeline: Timeline
+class Form(NamedTuple):
+    """An entry as it is, or last was."""
 
-    @property
-    def events(self) -> list[Event]:
-        return [event for _, events in self.timeline for event in events]
+    lifetime: Lifetime
+    entry: Entry
+    death: Recorded | None
 
 
-class Content:
-    def __init__(self, history: NameHistory) -> None:
-        workspace = history.workspace
-        self._workspace, self._history = workspace, history
-        self._sources = Sources(workspace, self._history.point)
-        self.commit, self.table = self._history.point.commit, workspace.table(self._history.point)
-        self.notes = workspace.gaps(self._history.past)
-        revisions = workspace.store.revisions(self._history.past)
-        found: dict[str, list[int]] = {}
-        for revision in revisions:
-            found.setdefault(revision.commit.release or UNRELEASED, []).append(revision.id)
-        self._releases = {name: found[name] for name in sorted(found, key=_unreleased_last)}
-        self.indices_ever = {name for kind, name in workspace.store.known_names() if kind == "index"}
-        self.axis = Axis(self._releases)
-        links = (r.commit.merge_request for r in revisions if r.commit.merge_request)
-        projects = Counter(link.rpartition("/merge_requests/")[0] for link in links)
-        self.project = max(projects, key=projects.__getitem__, default=None)
-        """Where most merge requests are, and so where the commits can be seen."""
+class Names:
+    def __init__(self, history: WholeHistory, axis: Axis) -> None:
+        self._history, self._axis = history, axis
+        self._sources = Sources(history.workspace, history.point)
+        forms = ((key, list(self._forms(key))) for key in history.keys())  # noqa: SIM118
+        self.forms = {key: found for key, found in forms if found}
+        """For each name, oldest first."""
+        holders = ((key, KINDS[key[0]].holder(found[-1].entry)) for key, found in self.forms.items())
+        self.holders = {key: holder for key, holder in holders if holder and holder in self.forms}
+        self._members: dict[Key, list[Key]] = defaultdict(list)
+        for key, holder in self.holders.items():
+            self._members[holder].append(key)
 
-    def names(self) -> Iterator[Name]:
-        for key in sorted(self._workspace.store.known_names()):
-            lifetimes = [
-                lifetime
-                for lifetime in self._history.of(key)
-                if lifetime.own(self._history.past) or self.table.get(key)
-            ]
-            if entries := [found for lifetime in reversed(lifetimes) if (found := self._biography(lifetime))]:
-                yield Name(key, entries, family(self._history, lifetimes, self.axis) if lifetimes[0].events else None)
+    def pages(self) -> Iterator[Name]:
+        for key, forms in self.forms.items():
+            if key not in self.holders:
+                entries = [self._biography(form, is_newest=form is forms[-1]) for form in reversed(forms)]
+                lifetimes = [form.lifetime for form in forms]
+                picture = family(self._history, lifetimes, self._axis) if lifetimes[0].events else None
+                yield Name(key, entries, picture, self._members_of(key, entries[0].page))
 
-    def _biography(self, lifetime: Lifetime) -> Biography | None:
+    def _forms(self, key: Key) -> Iterator[Form]:
         history = self._history
-        standing = self.table.get(lifetime.key) if lifetime is history.current(lifetime.key) else None
-        death = None if standing else lifetime.death(history.past)
-        entry = standing or (death and lifetime.entry_before(death.event))
-        if not entry:
-            return None
-        timeline = _timeline([*lifetime.events, *consequences(self._workspace, lifetime.events)])
-        return Biography(page(history, self.table, lifetime, entry, death, self._sources), timeline)
+        for lifetime in history.of(key):
+            standing = history.table.get(key) if lifetime is history.current(key) else None
+            death = None if standing else lifetime.death(history.past)
+            if entry := standing or (death and lifetime.entry_before(death.event)):
+                yield Form(lifetime, entry, death)
 
-    def releases(self) -> list[Release]:
-        """Oldest first."""
-        events_in = self._workspace.store.events_in
-        return [Release(name, _timeline(events_in(revisions))) for name, revisions in self._releases.items()]
+    def _biography(self, form: Form, is_newest: bool) -> Biography:
+        history, (lifetime, entry, death) = self._history, form
+        members = self._members[lifetime.key] if is_newest else ()
+        of_members = (recorded for member in members for recorded in history.events_naming(member))
+        timeline = _timeline([*lifetime.events, *history.consequences(lifetime.events), *of_members])
+        last_changed: dict[str, Commit] = {}
+        for field, commit in last_set(history, lifetime, entry).items():
+            if commit:
+                last_changed.setdefault(label_of(entry.kind, field), commit)
+        facts = page(history, history.table, *form, self._sources)
+        return Biography(facts, timeline, last_changed, history.successors(death)[0] if death else [])
 
-    def growth(self) -> Growth:
-        store = self._workspace.store
-        return growth({name: by_vendor(table_at(store, revisions[-1])) for name, revisions in self._releases.items()})
-
-
-def _unreleased_last(release: str) -> tuple[bool, list[int]]:
-    return (True, []) if release == UNRELEASED else (False, release_order(release))
+    def _members_of(self, holder: Key, newest: Page) -> list[Member]:
+        """In the header's order, and then those that went before their type did."""
+        history = self._history
+        order = {(member.kind, member.name): position for position, member in enumerate(newest.members)}
+        members = []
+        for key in sorted(self._members[holder], key=lambda key: order.get(key, len(order))):
+            lifetime, entry, death = self.forms[key][-1]
+            birth = lifetime.birth(history.past)
+            successors, steps = history.successors(death) if death else ([], [])
+            members.append(Member(entry, birth and birth.event, death and death.event, successors, steps))
+        return members
 
 
 def _timeline(recorded: Iterable[Recorded]) -> Timeline:
-    events = (event for _, event in sorted(dict.fromkeys(recorded), key=lambda item: -item.revision))
-    return [(commit, list(group)) for commit, group in groupby(events, lambda event: event.commit) if commit]
+    timeline = []
+    for revision, group in groupby(sorted(dict.fromkeys(recorded), key=lambda r: -r.revision), lambda r: r.revision):
+        events = [event for _, event in group]
+        if commit := events[0].commit:
+            timeline.append((revision, commit, events))
+    return timeline

@@ -10,7 +10,7 @@ from nirhist.queries.lifetimes import Lifetime, NameHistory
 from nirhist.store.reading import Recorded
 
 MOST_BARS = 24
-_MOST_TICKS = 6
+_TICKS = 5
 _END = 100.0
 
 
@@ -24,13 +24,16 @@ class Axis:
             for number, revisions in enumerate(releases.values())
             for rank, revision in enumerate(revisions)
         }
-        every = -(-len(releases) // _MOST_TICKS)
-        ticks = ((release, round(step * number, 2)) for number, release in enumerate(releases))
-        self.ticks = [tick for tick in list(ticks)[::every] if tick[1] < 0.9 * _END]
+        names = list(releases)
+        chosen = sorted({round(tick * (len(names) - 1) / (_TICKS - 1)) for tick in range(_TICKS)})
+        self.ticks = [(names[number], round(step * number, 2)) for number in chosen]
+        """They begin with the first release and end with the last."""
 
 
 class Bar(NamedTuple):
     key: Key
+    revision: int
+    """One at which it had the name."""
     start: float
     end: float
     born: Event | None
@@ -63,13 +66,16 @@ def family(history: NameHistory, subjects: Sequence[Lifetime], axis: Axis) -> Fa
     shown = [lifetime for lifetime in relatives if id(lifetime) in drawn]
     rows = {id(lifetime): row for row, lifetime in enumerate(shown)}
     successions = {
-        Succession(axis.places[recorded.revision], rows[id(lifetime)], rows[id(heir)], recorded.event.type)
+        Succession(axis.places[recorded.revision], rows[id(lifetime)], rows[id(successor)], recorded.event.type)
         for lifetime in shown
-        for recorded, heir in _heirs(history, lifetime)
-        if id(heir) in rows
+        for recorded, successor in _successors(history, lifetime)
+        if id(successor) in rows
     }
     bars = [_bar(lifetime, history.past, axis, lifetime.key == subjects[0].key) for lifetime in shown]
-    return Family(bars, sorted(successions), len(relatives) - len(shown))
+    # Lines that end in one place lie on each other, which would fill in their dashes. The longest is enough.
+    by_length = sorted(successions, key=lambda line: (abs(line.new_row - line.old_row), line))
+    lines = {(line.place, line.new_row, line.old_row < line.new_row, line.type): line for line in by_length}
+    return Family(bars, sorted(lines.values()), len(relatives) - len(shown))
 
 
 def _bystanders(history: NameHistory, line: Iterable[Lifetime], name: Key) -> Iterator[Lifetime]:
@@ -86,7 +92,7 @@ def _oldest_first(relatives: Iterable[Lifetime], axis: Axis) -> list[Lifetime]:
     return sorted(relatives, key=lambda lifetime: (axis.places[lifetime.events[0].revision], lifetime.key))
 
 
-def _heirs(history: NameHistory, lifetime: Lifetime) -> Iterator[tuple[Recorded, Lifetime]]:
+def _successors(history: NameHistory, lifetime: Lifetime) -> Iterator[tuple[Recorded, Lifetime]]:
     for recorded in lifetime.own(history.past):
         if not lifetime.entry_after(recorded.event):
             yield from ((recorded, history.around(key, recorded)) for key in recorded.event.successors)
@@ -96,4 +102,5 @@ def _bar(lifetime: Lifetime, past: set[int], axis: Axis, is_subject: bool) -> Ba
     birth, death = lifetime.birth(past), lifetime.death(past)
     start = axis.places[birth.revision] if birth else 0
     end = axis.places[death.revision] if death else _END
-    return Bar(lifetime.key, start, max(start, end), birth and birth.event, death and death.event, is_subject)
+    born, gone = birth and birth.event, death and death.event
+    return Bar(lifetime.key, birth.revision if birth else 0, start, max(start, end), born, gone, is_subject)

@@ -1,31 +1,56 @@
-// Instant search over NAMES, whose rows are a kind, a name and its fate if it is gone.
+// Instant search over NAMES and PREFIXES, which catalogue.py writes.
 "use strict";
 
 const MOST_MATCHES = 30;
-const CODE_PREFIX = /^nir_(intrinsic_(set_|has_)?|op_|build_)?/;
+const ROWS = NAMES.map(([kind, name, fate, address, vendor, releases]) => ({ kind, name, fate, address, vendor, releases }));
 const form = document.querySelector("form[role=search]");
 const input = form.querySelector("input");
 const list = document.getElementById("matches");
 let chosen = 0;
 
+// Slips of the fingers: a letter that is added, dropped, wrong, or swapped with the next.
+function isNear(one, other, slips) {
+  let at = 0;
+  while (at < one.length && one[at] === other[at]) at++;
+  if (at === one.length && at === other.length) return true;
+  if (!slips || Math.abs(one.length - other.length) > slips) return false;
+  const rest = (ours, theirs) => isNear(one.slice(at + ours), other.slice(at + theirs), slips - 1);
+  const swapped = one[at] === other[at + 1] && one[at + 1] === other[at];
+  return rest(1, 1) || rest(1, 0) || rest(0, 1) || (swapped && rest(2, 2));
+}
+
 function matches(typed) {
-  const wanted = typed.trim().toLowerCase();
-  const bare = wanted.replace(CODE_PREFIX, "");
-  // "set_" and "has_" begin an index's accessors, but also some names.
-  const exact = [wanted, bare, wanted.replace(/^nir_intrinsic_/, "")];
-  const words = bare.split(/[\s*]+/).filter(Boolean);
-  const rank = (name) => (exact.includes(name) ? 0 : name.startsWith(words[0]) ? 1 : 2);
-  return NAMES.map(([kind, name, fate]) => ({ kind, name, fate, lower: name.toLowerCase() }))
-    .filter(({ lower }) => words.length && words.every((word) => lower.includes(word)))
-    .sort((a, b) => rank(a.lower) - rank(b.lower) || !!a.fate - !!b.fate || a.name.length - b.name.length);
+  // As code or a compiler has it: in quotes, after `case`, or with its arguments.
+  const wanted = typed.toLowerCase().replace(/^\s*case\s+|\(.*/g, "").replace(/[^\w.-]+/g, " ").trim();
+  const readings = {};
+  for (const [kind, prefixes] of Object.entries(PREFIXES)) {
+    const bare = prefixes.filter((prefix) => wanted.startsWith(prefix)).map((prefix) => wanted.slice(prefix.length));
+    readings[kind] = bare.filter(Boolean).map((text) => ({ text, words: text.split(" ") }));
+  }
+  const ranked = (rank) =>
+    ROWS.map((row) => {
+      const name = row.name.toLowerCase();
+      const member = row.kind === "field" ? name.slice(name.lastIndexOf(".") + 1) : name;
+      return [Math.min(...readings[row.kind].map((reading) => rank(name, member, reading))), row];
+    })
+      .filter(([position]) => position < Infinity)
+      .sort(([one, a], [other, b]) => one - other || !!a.fate - !!b.fate || a.name.length - b.name.length)
+      .map(([, row]) => row);
+  const found = ranked((name, member, { text, words }) => {
+    if (name === text || member === text) return 0;
+    if (!words.every((word) => name.includes(word))) return Infinity;
+    return name.startsWith(words[0]) ? 1 : 2;
+  });
+  if (found.length) return found;
+  return ranked((name, member, { text }) => [1, 2].find((slips) => text.length > 3 * slips && isNear(text, member, slips)) ?? Infinity);
 }
 
 function element(tag, text, properties) {
   return Object.assign(document.createElement(tag), { textContent: text }, properties);
 }
 
-function option({ kind, name, fate }, position) {
-  const href = `${document.body.dataset.root}${FOLDERS[kind]}/${name}.html`;
+function option({ kind, name, fate, address }, position) {
+  const href = document.body.dataset.root + address;
   const link = element("a", "", { href, id: `match-${position}`, role: "option", tabIndex: -1 });
   link.append(element("code", name), " ", element("span", fate ? `${kind}, ${fate}` : kind, { className: "dim" }));
   return link;
@@ -46,10 +71,12 @@ function show(open) {
 
 function update() {
   const found = matches(input.value);
-  const more = found.length - MOST_MATCHES;
-  const remark = more > 0 ? `${more} more. Keep typing.` : found.length ? "" : "No name matches.";
-  list.replaceChildren(...found.slice(0, MOST_MATCHES).map(option));
-  if (remark) list.append(element("p", remark, { className: "dim" }));
+  const shown = found.slice(0, MOST_MATCHES);
+  if (found.length > MOST_MATCHES) {
+    shown.push({ kind: "in the list of names", name: `All ${found.length}`, address: `names.html?q=${encodeURIComponent(input.value)}` });
+  }
+  list.replaceChildren(...shown.map(option));
+  if (!found.length) list.append(element("p", "No name matches.", { className: "dim" }));
   show(input.value.trim() !== "");
   choose(0);
 }
@@ -73,7 +100,7 @@ form.addEventListener("submit", (event) => {
   list.querySelectorAll("a")[chosen]?.click();
 });
 document.addEventListener("keydown", (event) => {
-  if (event.key === "/" && event.target !== input && !event.ctrlKey && !event.metaKey) {
+  if (event.key === "/" && event.target.tagName !== "INPUT" && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
     input.select();
   }
