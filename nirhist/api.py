@@ -295,11 +295,12 @@ class History:
 
     @_reads_one_state
     def use_history(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> UseHistory:
-        """When each component gained or lost such a use. The first call indexes all names."""
-        from nirhist.queries.uses import indexed_keys, use_history
+        """When each component gained or lost such a use. It indexes all names, back to this one's birth."""
+        from nirhist.queries.uses import first_birth, indexed_keys, use_history
 
         history, name, kind = self._about(name, at, kind)
-        return use_history(history, indexed_keys(history, name, kind), self._crawler.index_uses(history))
+        keys = indexed_keys(history, name, kind)
+        return use_history(history, keys, self._crawler.index_uses(history, first_birth(history, keys)))
 
     @_reads_one_state
     def port(self, onto: str, commits: str | None = None, *, whole_tree: bool = False) -> Port:

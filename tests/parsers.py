@@ -124,7 +124,7 @@ def read_patch(text):
 def scan(text):
     for path in ("a.c", "a.py"):
         file = SourceFile(path, f"{text}nir_algebraic".encode())
-        Tally().sightings(path, file.text.encode("latin-1"))
+        Tally({"nir_pause", "nir_store_widget"}).sightings(path, file.text.encode("latin-1"))
         for mention in file.mentions:
             assert file.text[mention.start :].startswith(mention.spelled)
             file.call(mention), file.function(mention.start), file.pasting.is_stem(mention)

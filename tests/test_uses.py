@@ -1,5 +1,7 @@
 """Who uses an entry, now and through history."""
 
+import sqlite3
+
 import pytest
 from support import DRIVER, function
 
@@ -87,3 +89,15 @@ def test_interrupted_indexing_resumes(repo, monkeypatch):
     with History(repo.path, progress=told.append) as history:
         assert [change.commit.id for change in history.use_history("ishove").changes] == commits[::-1]
     assert "of 3 commits" in told[-1]
+
+
+def test_history_is_indexed_only_back_to_a_birth_until_an_older_name_is_asked_for(toy):
+    def answers(db, *names):
+        return {name: toy.run("--db", db, "uses", name, "--history", "--format", "json").out for name in names}
+
+    young = answers("young-first.db", "lane_pause")
+    (first,) = sqlite3.connect("young-first.db").execute("SELECT min(landed) FROM use_commits").fetchone()
+    assert first == "2021-05-20"
+    assert "lane_pause" in young["lane_pause"]
+    names = "load_widget", "pause", "lane_pause"
+    assert answers("young-first.db", *names) == answers("old-first.db", *names)

@@ -189,6 +189,10 @@ class Repository:
     def merge_base(self, one: str, other: str) -> str | None:
         return self.ask("merge-base", one, other)
 
+    def is_ancestor(self, commit: str, of: str) -> bool:
+        """A commit is one of its own."""
+        return commit == of or self.attempt("merge-base", "--is-ancestor", commit, of).returncode == 0
+
     def ref_name(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", revision)
 

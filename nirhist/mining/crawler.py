@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from nirhist import paths
 from nirhist.errors import DatabaseError, NotFoundError
-from nirhist.model import Progress
+from nirhist.git.walk import described
+from nirhist.model import Commit, Progress
 from nirhist.queries.lifetimes import NameHistory
 from nirhist.queries.workspace import Point, Workspace
 from nirhist.store.validity import holds_more_than
@@ -110,17 +111,27 @@ class Crawler:
                 "It was left as it is. Name another with --db."
             )
 
-    def index_uses(self, history: NameHistory) -> set[str]:
-        """Extends the index of uses to a commit. Gives the later commits that it has too."""
+    def index_uses(self, history: NameHistory, born: Commit | None) -> set[str]:
+        """Extends the index of uses from an entry's birth to a commit. Gives the later commits that it has too."""
         from nirhist.scan.indexing import extend_index, first_parents
         from nirhist.store.uses import UseIndex
 
         repository, store, commit = self._workspace.repository, self._workspace.store, history.point.commit
         root = next(r.commit.id for r in store.revisions(sorted(history.past)[:200]) if paths.has_table(r.files))
         ends = UseIndex(store).ends()
-        if ends == (root, commit):
-            return set()
-        if ends and ends[0] == root and repository.resolve(ends[1]) and not first_parents(repository, commit, ends[1]):
-            return set(first_parents(repository, ends[1], commit))
+        if ends and (ends[0] == root or (born and self._is_before(ends[0], born))):
+            if ends[1] == commit:
+                return set()
+            if repository.is_ancestor(ends[0], commit) and repository.is_ancestor(commit, ends[1]):
+                return set(first_parents(repository, ends[1], commit))
+        if born:
+            # By its date, since the birth itself may be on a side branch. No time zone begins a day earlier.
+            eve = repository.ask("rev-list", "--first-parent", "-1", f"--before={born.landed}T00:00+14", commit, "--")
+            if eve and repository.is_ancestor(eve, born.id) and repository.is_ancestor(root, eve):
+                root = eve
         extend_index(repository, store, root, commit, self._progress)
         return set()
+
+    def _is_before(self, commit: str, other: Commit) -> bool:
+        repository = self._workspace.repository
+        return bool(repository.resolve(commit)) and described(repository, [commit])[0].landed < other.landed

@@ -8,7 +8,7 @@ from nirhist.errors import InputError
 from nirhist.git.trees import Tree
 from nirhist.kinds import TABLE_KINDS, Declared
 from nirhist.kinds.spellings import words_for
-from nirhist.model import Key, Table, key_of
+from nirhist.model import Commit, Key, Table, key_of
 from nirhist.queries.lifetimes import NameHistory
 from nirhist.queries.pages import last_forms
 from nirhist.scan.options import lowering_options
@@ -58,6 +58,13 @@ def indexed_keys(history: NameHistory, name: str, kind: str | None) -> list[Key]
     return keys
 
 
+def first_birth(history: NameHistory, keys: list[Key]) -> Commit | None:
+    """None if one of the names is older than the history, or has yet to come."""
+    births = [history.of(key)[0].birth(history.past) for key in keys]
+    commits = [birth.event.commit for birth in births if birth and birth.event.commit]
+    return min(commits, key=lambda commit: commit.landed) if len(commits) == len(keys) else None
+
+
 def use_history(history: NameHistory, keys: list[Key], later: set[str]) -> UseHistory:
     """`later` has the indexed commits that come after the one in view."""
     workspace = history.workspace
@@ -67,4 +74,7 @@ def use_history(history: NameHistory, keys: list[Key], later: set[str]) -> UseHi
     for key in keys:
         words = [*words_for(key), *(option for option, opcodes in options.items() if key[1] in opcodes)]
         changes += timeline(key, UseIndex(workspace.store).crossings(words), later)
+    # Whether the index reaches further back than the birth depends on what was asked before.
+    if born := first_birth(history, keys):
+        changes = [change for change in changes if change.commit.landed >= born.landed]
     return UseHistory(tree.commit, changes, workspace.gaps(history.past))

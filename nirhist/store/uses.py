@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from nirhist.model import Commit
@@ -51,18 +51,26 @@ class UseIndex:
         self,
         ends: tuple[str, str],
         counts: Mapping[tuple[str, str], int],
-        found: Iterable[tuple[Commit, list[Crossing]]],
+        found: Sequence[tuple[Commit, list[Crossing]]],
     ) -> None:
-        """Belongs inside `Database.writing`, as do the two below. `counts` has those that changed."""
+        """Belongs inside `Database.writing`, as do those below. `counts` has those that changed."""
+        ((last,),) = self._database.query("SELECT ifnull(max(id), 0) FROM use_commits")
+        self._insert(ends, found, last + 1)
+        rows = [(*sighting.split()[::-1], component, files) for (component, sighting), files in counts.items()]
+        self._database.connection.executemany("REPLACE INTO use_counts VALUES (?, ?, ?, ?)", rows)
+        self._database.tables.table("use_counts").delete_where("files <= 0")
+
+    def prepend(self, ends: tuple[str, str], found: Sequence[tuple[Commit, list[Crossing]]]) -> None:
+        ((first,),) = self._database.query("SELECT ifnull(min(id), 0) FROM use_commits")
+        self._insert(ends, found, first - len(found))
+
+    def _insert(self, ends: tuple[str, str], found: Sequence[tuple[Commit, list[Crossing]]], first_id: int) -> None:
         tables, connection = self._database.tables, self._database.connection
-        for commit, crossings in found:
+        for row, (commit, crossings) in enumerate(found, first_id):
             described = commit.id, commit.subject, commit.author, commit.date, commit.merge_request, commit.landed
-            row = tables.execute("INSERT INTO use_commits VALUES (NULL, ?, ?, ?, ?, ?, ?)", described).lastrowid
+            tables.execute("INSERT INTO use_commits VALUES (?, ?, ?, ?, ?, ?, ?)", (row, *described))
             changes = [(*c.sighting.split()[::-1], row, c.component, c.gained, c.moved) for c in crossings]
             connection.executemany("INSERT INTO use_changes VALUES (?, ?, ?, ?, ?, ?)", changes)
-        rows = [(*sighting.split()[::-1], component, files) for (component, sighting), files in counts.items()]
-        connection.executemany("REPLACE INTO use_counts VALUES (?, ?, ?, ?)", rows)
-        tables.table("use_counts").delete_where("files <= 0")
         tables.table("settings").insert({"name": "use_index", "value": json.dumps(ends)}, replace=True)
 
     def forget(self, commits: Collection[str]) -> None:
