@@ -19,7 +19,7 @@ typedef struct nir_shader { int stage; } nir_shader;
 typedef struct nir_rope { int length; } nir_rope;
 typedef struct nir_end { nir_rope rope; bool is_rope; } nir_end;
 typedef struct nir_knot { nir_end end; nir_shader *owner; } nir_knot;
-typedef struct nir_options { bool lower_loops; bool no_bends; int other; } nir_options;
+typedef struct nir_options { bool lower_loops; bool no_bends; int mode; char tag[2]; } nir_options;
 typedef enum { nir_pull_add, nir_pull_max } nir_pull;
 void nir_tie(nir_knot *knot, int turns, const char *label);
 bool nir_comb(nir_shader *shader);
@@ -28,6 +28,8 @@ bool nir_wax(nir_shader *shader);
 void nir_rope_reset(nir_rope *rope, int length);
 void nir_rope_destroy(nir_rope *rope);
 void nir_mix(int first, int second);
+void nir_count(nir_shader *shader, unsigned *total);
+void nir_widen(nir_knot *knot, int bits);
 int nir_end_length(nir_end end);
 static inline int nir_span(nir_knot *knot, int n) { return nir_measure(n, knot, n); }
 int nir_measure(int from, nir_knot *knot, int to);
@@ -110,6 +112,22 @@ HISTORY = [
         {"o->lower_loops = true": "o->lower_coils = true"},
     ),
     ("Rename no_bends to has_bends", {"no_bends": "has_bends"}, {"o->no_bends = true": "o->has_bends = false"}),
+    (
+        "Rename mode to flags",
+        {"int mode;": "int flags;"},
+        {f"use({o}->mode)": f"use({o}->flags)" for o in "opqr"} | {"o->mode = 1": "o->flags = 4"},
+    ),
+    ("Rename tag to long_tag", {"tag[2]": "long_tag[8]"}, {"use(o->tag)": "use(o->long_tag)"}),
+    (
+        "Let nir_count keep the total",
+        {", unsigned *total": ""},
+        {"nir_count(s, &a)": "nir_count(s)", "nir_count(t, &b)": "nir_count(t)"},
+    ),
+    (
+        "Always widen to 32 bits",
+        {", int bits": ""},
+        {f"nir_widen({k}, 32)": f"nir_widen({k})" for k in "jk"} | {"nir_widen(i, n)": "nir_widen(i)"},
+    ),
     ("Drop an unused helper", {"static inline int nir_span(nir_knot *knot, int n) {": "//"}, {}),
 ]
 FORK = {
@@ -137,6 +155,11 @@ FORK = {
     "k->owner = s;": None,
     "use(mine->owner, unknown->owner);": None,
     "nir_options o = { .lower_loops = 1, .no_bends = n };": "nir_options o = { .lower_coils = 1, .no_bends = n };",
+    "use(o.mode);": None,
+    "use(o.tag);": None,
+    "nir_count(s, &n);": None,
+    "nir_widen(k, 32);": "nir_widen(k);",
+    "nir_widen(k, 64);": None,
     "use(nir_span(k, n + 1));": "use(nir_measure(n + 1, k, n + 1));",
     "use(nir_span(k, n++));": None,
     "{ int (*nir_span)(nir_knot *, int) = 0; nir_span(k, 1); }": None,

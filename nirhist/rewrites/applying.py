@@ -92,6 +92,8 @@ class Journey:
         """Whether the far end takes what the rules have made."""
         if term.span or term.is_final:
             return True
+        if term.label == ADDRESS and not term.frame and not (term.parts[0].is_name or term.parts[0].label in _LVALUES):
+            return False
         if term.label != MEMBER and any(part.label == INITIALISED for part in term.parts):
             return False
         if term.label == MEMBER:
@@ -138,6 +140,8 @@ class Journey:
 
     def _is_old(self, leg: Leg, rule: Rule, call: Term) -> bool:
         """A call that the far end would take too may have been ported already. Its arguments have to say otherwise."""
+        if rule.is_rename:
+            return not self._route.end.entry(call.label)
         old, new = leg.before.signature(call.callee), self._route.end.signature(call.callee)
         if not old or not new or not self._route.end.takes(call) or not all(p.is_hole for p in rule.old.parts[1:]):
             return True

@@ -12,12 +12,15 @@ from nirhist.c.tokens import blanked, strip_comments, tokenize
 from nirhist.diffs.hunks import Hunk, hunks_mentioning
 from nirhist.git.diffs import CPP_SUFFIXES
 from nirhist.kinds import Field
+from nirhist.rewrites.generalising import is_constant
 from nirhist.rewrites.passes import as_call, runs_passes
 from nirhist.rewrites.statements import read_statement, statement_spans
 from nirhist.rewrites.steps import Break, Step
 from nirhist.rewrites.terms import ASSIGNMENT, CALL, DEREFERENCE, MEMBER, NOTHING, TOKENS, Term
 from nirhist.store.rewrites import Example
 
+OTHER_VALUE = Term(TOKENS, [Term("?")])
+"""Stands for a use whose sense has changed. It refutes every rule."""
 _COMPARES_VALUES = (ASSIGNMENT, "binary_expression", "initializer_pair")
 
 
@@ -109,11 +112,20 @@ class _Aligning:
         elif self._has_same_form(old, new):
             for was, now in zip(old.parts, new.parts, strict=True):
                 for use, instead in self._descend(was, now):
-                    yield use, None if use is was and _has_other_value(old, new) else instead
+                    yield use, OTHER_VALUE if use is was and self._has_other_value(old, new) else instead
         elif self._path and self._leads_to_use(old):
             yield old, new
         elif old.parts and old.parts[0].label == "!" and self.is_use(old.parts[1]):
-            yield old.parts[1], None
+            yield old.parts[1], OTHER_VALUE
+
+    def _has_other_value(self, old: Term, new: Term) -> bool:
+        """`x->lower = true` that becomes `x->has = false` is no rename."""
+        return old.label in _COMPARES_VALUES and any(
+            was.shape != now.shape
+            and is_constant(was, self._step.before)
+            and not any(term.label in self._step.breaks for term in was.walk())
+            for was, now in zip(old.parts[::2], new.parts[::2], strict=True)
+        )
 
     def _pass_in(self, macro: Term) -> int:
         return next((place for place, part in enumerate(macro.parts) if part.label == self._word), 0)
@@ -135,14 +147,6 @@ class _Aligning:
         while term.label in (MEMBER, DEREFERENCE) and not self.is_use(term):
             term = term.parts[0]
         return self.is_use(term)
-
-
-def _has_other_value(old: Term, new: Term) -> bool:
-    """`x->lower = true` that becomes `x->has = false` is no rename."""
-    pairs = zip(old.parts, new.parts, strict=True)
-    return old.label in _COMPARES_VALUES and any(
-        was.shape != now.shape for was, now in pairs if was.is_literal or not (was.parts or was.is_name)
-    )
 
 
 def _as_expression(statement: Term) -> Term:

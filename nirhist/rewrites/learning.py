@@ -11,12 +11,13 @@ from nirhist.git.repository import Repository
 from nirhist.kinds import TABLE_KINDS, Field
 from nirhist.model import Commit, key_of
 from nirhist.rewrites.commits import Commits
-from nirhist.rewrites.examples import Pair, pairs_in
+from nirhist.rewrites.examples import OTHER_VALUE, Pair, pairs_in
 from nirhist.rewrites.forwarding import forwarding_rule
 from nirhist.rewrites.generalising import hole_names, is_constant, rest_of, struct_hole
 from nirhist.rewrites.notation import Rule, detached
 from nirhist.rewrites.steps import Break, Step, called_alike
 from nirhist.rewrites.terms import MEMBER, Term, call, dereference, members
+from nirhist.rewrites.typed_rule import TypedRule
 from nirhist.rewrites.validating import Validation, Verdict
 from nirhist.store.reading import Store
 from nirhist.store.rewrites import DEFINITION, EDITS, FAMILY, LINEAGE, Example, Lesson, Rewrite
@@ -34,8 +35,11 @@ class Learner:
     def lesson(self, step: Step, broken: Break) -> Lesson:
         validation = self._validation(step, broken)
         found = [(verdict, EDITS) for verdict in validation.kept()]
-        if not any(_is_general(verdict.rule, broken) for verdict, _ in found):
+        general = [(verdict, basis) for verdict, basis in found if _is_general(verdict.rule, broken)]
+        if not general:
             found += islice(self._fallbacks(step, broken, validation), 1)
+        elif isinstance(broken.entry, Field):
+            found = general  # a helper for a longer path is a matter of taste, and upstream writes both
         rewrites = [
             Rewrite(str(_simplest(verdict.rule, step)), basis, len(verdict.agreeing), _shortest(verdict.agreeing))
             for verdict, basis in found
@@ -70,11 +74,12 @@ class Learner:
         if entry.kind in ("function", "macro", "type") and not self._only_moves(step, broken):
             header = self._commits.file_before(step.commit.id, getattr(entry, "header", ""))
             rule = forwarding_rule(header, broken.word, step.before.signature(broken.word))
-            if rule and is_constant(rule.new, step.after) and validation.is_possible(rule):
+            if rule and is_constant(rule.new, step.after) and TypedRule(rule, step, broken).compiles():
                 yield validation.verdict(rule), DEFINITION
         if entry.kind in TABLE_KINDS and not validation.pairs and (verdict := self._by_family(step, broken)):
             yield verdict, FAMILY
-        if (rule := _rename(step, broken)) and validation.is_possible(rule):
+        rule = _rename(step, broken)
+        if rule and (typed := TypedRule(rule, step, broken)).compiles() and typed.keeps_meaning():
             verdict = validation.verdict(rule)
             if not verdict.contradicting and not verdict.detours and (verdict.agreeing or not validation.pairs):
                 yield verdict, LINEAGE
@@ -122,7 +127,7 @@ def _lost_words(step: Step, broken: Break) -> list[str]:
 def _still_uses(pair: Pair, broken: Break) -> bool:
     """Before the commit, that is an edit for another reason."""
     token = "." + broken.entry.member if isinstance(broken.entry, Field) else broken.word
-    if pair.new is None:
+    if pair.new is None or pair.new is OTHER_VALUE:
         return token.lstrip(".") in tokenize(pair.example.after)
     return any(term.label == token for term in pair.new.walk())
 

@@ -37,8 +37,9 @@ class Rule(NamedTuple):
         return sum(not term.is_hole for term in self.old.walk()) + len(holes) - len(set(holes))
 
     def inverse(self) -> Rule | None:
-        """None if this one loses something."""
-        return None if self.dropped else Rule(self.new, self.old)
+        """None if this one loses something, or holds only for those calls of a function that repeat an argument."""
+        repeats = len(self.old.holes()) > len(self.new.holes()) and self.old.callee != self.new.callee
+        return None if self.dropped or repeats else Rule(self.new, self.old)
 
 
 def parse_rule(text: str) -> Rule:

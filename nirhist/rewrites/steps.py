@@ -53,7 +53,7 @@ class Step:
 
     def _breaks(self, was: Vocabulary, now: Vocabulary, renamed: Mapping[str, str]) -> Iterator[Break]:
         # An addition can break a call too: a helper takes the name of a generated builder.
-        for event in sorted(self.events, key=lambda event: bool(event.before)):
+        for event in sorted(filter(_may_change_calls, self.events), key=lambda event: bool(event.before)):
             for entry in (*event.before, *event.after):
                 word = word_of(entry)
                 if isinstance(entry, Field):
@@ -71,6 +71,10 @@ class Step:
 
     def is_new(self, key: Key) -> bool:
         return bool(self.after.table.get(key)) and not self.before.table.get(key)
+
+
+def _may_change_calls(event: Event) -> bool:
+    return event.type != "change" or bool(event.fields.keys() & {"parameters", "variadic", "builder"})
 
 
 def stored_step(store: Store, revision: int) -> Step:

@@ -25,7 +25,7 @@ INITIALISED = "{}"
 NOTHING = ";"
 """What is left of a deleted statement."""
 
-_LITERAL = re.compile(r"\d.*|true|false|NULL|nullptr|_")
+_LITERAL = re.compile(r"\d.*|true|false|NULL|_")
 
 
 class Term:

@@ -1,4 +1,4 @@
-"""Holding candidate rules against upstream's edits, and against the headers."""
+"""Holding candidate rules against upstream's edits."""
 
 from __future__ import annotations
 
@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nirhist.kinds import Field
-from nirhist.rewrites.examples import Pair
-from nirhist.rewrites.generalising import candidates, hole_names, is_constant, struct_hole
+from nirhist.rewrites.examples import OTHER_VALUE, Pair
+from nirhist.rewrites.generalising import candidates, is_constant
 from nirhist.rewrites.matching import Match, match
 from nirhist.rewrites.notation import Rule
 from nirhist.rewrites.steps import Break, Step
 from nirhist.rewrites.terms import CALL, MEMBER, Term, address, dereference
-from nirhist.rewrites.vocabulary import base_type, token_of
+from nirhist.rewrites.typed_rule import TypedRule
+from nirhist.rewrites.vocabulary import token_of
 
 MAX_CANDIDATES = 200
 """Users that went more ways than this have no rule."""
@@ -43,31 +44,12 @@ class Validation:
             if pair.old.callee == broken.word and not step.before.takes(pair.old):
                 continue
             found = list(candidates(pair.old, pair.new, step, broken)) if pair.new else []
-            possible = [rule for rule in found if self.is_possible(rule)]
+            possible = [rule for rule in found if TypedRule(rule, step, broken).compiles()]
             if possible or not found or not isinstance(broken.entry, Field):
                 self.pairs.append(pair)
             if possible:
                 self._expressible.add(pair)
             self._rules |= {(rule.old.shape, rule.new.shape): rule for rule in possible}
-
-    def is_possible(self, rule: Rule) -> bool:
-        """Whether the headers take the left side before the commit, and the right side after it."""
-        step, entry = self._step, self._broken.entry
-        if isinstance(entry, Field):
-            types = {struct_hole(entry): f"{entry.owner} *"}
-        elif signature := step.before.signature(self._broken.word):
-            named = zip(hole_names(signature), signature.parameters, rule.old.positional, strict=False)
-            types = {name: parameter.type or "" for name, parameter, part in named if part.label == name}
-        else:
-            types = {}
-        later = {hole: step.respelled(type_) for hole, type_ in types.items()}
-        if not step.before.is_well_typed(rule.old, types) or not step.after.is_well_typed(rule.new, later):
-            return False
-        was = step.respelled(step.before.type_of(rule.old, lambda hole: base_type(types.get(hole.label))) or "")
-        now = step.after.type_of(rule.new, lambda hole: base_type(later.get(hole.label)))
-        changes_type = was not in ("", "void", now) and now and (step.after.is_struct(was) or step.after.is_struct(now))
-        calls = (term for term in rule.new.walk() if term.label == CALL)
-        return not changes_type and all(map(step.after.takes, calls))
 
     def verdict(self, rule: Rule) -> Verdict:
         agreeing, contradicting, detours, terser = [], [], [], []
@@ -76,6 +58,8 @@ class Validation:
                 result = found.filled(rule.new)
                 if pair.new and result.shape == pair.new.shape:
                     agreeing.append(pair)
+                elif pair.new is OTHER_VALUE:
+                    contradicting.append(pair)
                 elif pair.new and _lacks_only_indices(pair.new, result):
                     terser.append(pair)
                 elif pair.new and pair in self._expressible and not self._is_shortcut(rule, found, pair.new):
@@ -135,16 +119,15 @@ class Validation:
     def _outweighs_detours(self, verdict: Verdict, narrower: list[Verdict]) -> bool:
         is_guess = verdict.rule.dropped or _supplies_value(verdict.rule)
         least = AGREEING_PER_DETOUR_WHEN_GUESSING if is_guess else AGREEING_PER_DETOUR
-        return len(verdict.agreeing) >= least * len(
-            set(verdict.detours).difference(*(other.agreeing for other in narrower))
-        )
+        detours = set(verdict.detours).difference(*(other.agreeing for other in narrower))
+        return len(verdict.agreeing) >= least * len(detours)
 
     def _is_supported(self, verdict: Verdict) -> bool:
         rule, step, broken = verdict.rule, self._step, self._broken
-        if self._ignores_one_constant(verdict):
+        if self._ignores_one_constant(verdict) or not TypedRule(rule, step, broken).keeps_meaning():
             return False
         if rule.new.label == MEMBER and isinstance(broken.entry, Field):
-            return self._continues_field(rule, broken.entry)
+            return True
         if rule.old.is_name:
             entry = step.after.entry(rule.new.label)
             is_new = entry and step.is_new((entry.kind, entry.name))
@@ -152,26 +135,19 @@ class Validation:
             return broken.event.type != "split" and bool(is_new or is_named)
         # One edit may be chance, unless lineage has come to the same name.
         is_named = rule.new.callee in step.successors(broken) and all(part.is_hole for part in rule.old.parts[1:])
-        picks_for_all = rule.new.callee == broken.word and _supplies_value(rule)
-        return len(verdict.agreeing) > 1 or (is_named and not picks_for_all)
-
-    def _continues_field(self, rule: Rule, field: Field) -> bool:
-        """A write to a field that was there all along, or that is split or merged, does something else."""
-        step, hole = self._step, struct_hole(field)
-        struct = step.after.type_of(
-            rule.new.parts[0], lambda t: step.respelled(field.owner) if t.label == hole else None
-        )
-        successor = step.after.field(struct, rule.new.parts[1])
-        if successor is None or self._broken.event.type in ("split", "merge"):
-            return False
-        return step.is_new(("field", successor.name)) or self._broken.event.type == "rename"
+        is_guess = _supplies_value(rule) or (rule.dropped and rule.new.callee != broken.word)
+        names_an_index = rule.new.callee != broken.word and rule.new.designated
+        return len(verdict.agreeing) > 1 or (is_named and bool(names_an_index or not is_guess))
 
     def _ignores_one_constant(self, verdict: Verdict) -> bool:
-        """If every caller passed `true`, nothing is known of `false`."""
+        """If callers passed `true` or `32` and no other value, nothing is known of `false` or `64`."""
         matches = [found for pair in verdict.agreeing if (found := match(verdict.rule.old, pair.old))]
         for hole in verdict.rule.dropped:
-            values = {found.bound[hole].shape: found.bound[hole] for found in matches}
-            if len(values) == 1 and is_constant(next(iter(values.values())), self._step.before):
+            values = [found.bound[hole] for found in matches]
+            constants = [value for value in values if is_constant(value, self._step.before)]
+            is_all = len(constants) == len(values)
+            is_most = 2 * sum(value.label != "NULL" for value in constants) > len(values)
+            if len({value.shape for value in constants}) == 1 and (is_all or is_most):
                 return True
         return False
 

@@ -94,9 +94,10 @@ class Vocabulary:
 
         def fits(argument: Term, wanted: str | None) -> bool:
             types = {base_type(wanted), type_of(argument) or ""}
-            if not wanted or types & {"", "void"} or not any(map(self.is_struct, types)):
+            if not wanted or types & {"", "void"}:
                 return True
-            return len(types) == 1 and pointers(argument) in (None, _pointers(wanted))
+            is_other_struct = len(types) > 1 and any(map(self.is_struct, types))
+            return not is_other_struct and pointers(argument) in (None, _pointers(wanted))
 
         for part in term.walk():
             struct = type_of(part.parts[0]) if part.label == MEMBER else None

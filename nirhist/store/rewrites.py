@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nirhist.model import Commit, Key
 from nirhist.store.reading import Store
 
-LEARNER = 1
+LEARNER = 2
 """Raise it when learning changes, and older lessons are learned again."""
 
 EDITS, DEFINITION, FAMILY, LINEAGE = "edits", "definition", "family", "lineage"
