@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from bisect import bisect_left
 from collections import Counter
@@ -11,11 +10,11 @@ from functools import partial
 
 from nirhist.c.outline import Span
 from nirhist.c.tokens import COMMENT
-from nirhist.diffs.splices import between
 from nirhist.git.diffs import C_SUFFIXES, CPP_SUFFIXES
 from nirhist.kinds import KINDS
 from nirhist.port.edits import Edit
 from nirhist.port.move import Move
+from nirhist.port.splicing import deletion, difference
 from nirhist.queries.workspace import Point, Workspace
 from nirhist.rewrites.applying import Journey, StuckError
 from nirhist.rewrites.configured import configured_rules
@@ -25,7 +24,7 @@ from nirhist.rewrites.route import Route
 from nirhist.rewrites.statements import read_statement, statement_spans
 from nirhist.rewrites.terms import NOTHING, Term
 from nirhist.rewrites.vocabulary import token_of
-from nirhist.scan.mentions import NAME, Mention, token_before
+from nirhist.scan.mentions import NAME, Mention
 from nirhist.scan.source import SourceFile
 from nirhist.scan.types import Types
 from nirhist.store.rewrites import Lesson
@@ -33,7 +32,6 @@ from nirhist.store.rewrites import Lesson
 _LONGEST_CALL_LINES = 12
 """A fork may have added only a later argument."""
 _WORD = re.compile(r"\w+")
-_LINE_END = re.compile(r"\s*;[ \t]*\r?\n")
 
 
 def with_rewrites(
@@ -102,11 +100,11 @@ class _Rewriter:
         if result is written or any(self._is_taken(term.label, file, span.start) for term in brought):
             return None
         if result.label == NOTHING:
-            return _deletion(file, span)
+            return deletion(file, span)
         old, new = file.text[span.start : span.end], Printer(file.text, file.code)(result)
         if Counter(re.findall(COMMENT, old)) != Counter(re.findall(COMMENT, new)):
             return None
-        return _difference(file, span.start, old, new)
+        return difference(file, span.start, old, new)
 
     def _marked(self, term: Term, file: SourceFile, renames: Mapping[int, Edit]) -> Term:
         """With the renames made. No rule applies to those, or to a name that the file defines for itself."""
@@ -141,26 +139,3 @@ def _type_at(types: Types, span: Span) -> str | None:
     found = types.receiver(span.start + 1) if is_initialised else types.of(*span)
     is_forks_own, is_opaque = found.body is not None, found.name == "void" and found.depth > 0
     return None if is_forks_own or is_opaque else found.name
-
-
-def _deletion(file: SourceFile, span: Span) -> Edit | None:
-    """Only of a statement that has its lines to itself, and that no `if` or label needs."""
-    start = span.start - file.column(span.start)
-    rest = _LINE_END.match(file.text, span.end)
-    if not rest or file.text[start : span.start].strip() or token_before(file.code, start) not in (";", "{", "}"):
-        return None
-    old = file.text[start : rest.end()]
-    return None if re.search(COMMENT, old) else _edit_at(file, start, old, "")
-
-
-def _edit_at(file: SourceFile, position: int, old: str, new: str) -> Edit:
-    removed, added = (os.fsdecode(side.encode("latin-1")) for side in (old, new))
-    return Edit(file.path, file.line(position), file.column(position), removed, added)
-
-
-def _difference(file: SourceFile, start: int, old: str, new: str) -> Edit | None:
-    """Without the whole words that both begin and end with."""
-    was, now = re.findall(r"\w+|\W", old), re.findall(r"\w+|\W", new)
-    splice = between(was, now)
-    position = start + len("".join(was[: splice.at]))
-    return _edit_at(file, position, "".join(splice.removed), "".join(splice.added)) if old != new else None
