@@ -49,7 +49,7 @@ CASES = {
     "nir_tie_options u = { .eager = true };": ("stale-name", "nir_tie_options.eager"),
     "use(o->knot->parent);": ("stale-name", "nir_knot.parent"),
     "nir_foreach_knot(k, s) { use(k->parent); }": ("stale-name", "nir_knot.parent"),
-    "use(o->parent);": None,
+    "use(o->parent, o->knot->method());": None,
     "nir_loosen(s, BOTH);": None,
     "nir_inspect(NULL);": None,
     "{ int nir_tighten = 1; use(nir_tighten); }": None,
@@ -136,7 +136,7 @@ def test_a_name_that_moves_to_another_header_is_not_gone(api):
 
 def test_a_member_of_an_unknown_type_is_only_to_review(api):
     change(api)
-    (finding,) = port(api, {DRIVER: "void run(void)\n{\n   use(find()->parent);\n}\n"})
+    (finding,) = port(api, {DRIVER: "void run(nir_shader *s)\n{\n   use(find(s)->parent);\n}\n"})
     assert (finding["rule"], finding["severity"], finding["name"]) == ("field-unsure", "warning", "nir_knot.parent")
 
 

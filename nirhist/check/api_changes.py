@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from nirhist.check.api_rules import ApiRules
 from nirhist.check.comparison import Comparison
 from nirhist.check.faults import Fault, introduced
-from nirhist.scan.identifiers import identifiers, identifiers_on, sees_the_api
+from nirhist.scan.identifiers import identifiers, identifiers_on, may_use_the_api, sees_the_api
 from nirhist.scan.mentions import CALL, MEMBER, Mention
 from nirhist.scan.prefixes import NAMESPACES
 from nirhist.scan.source import SourceFile
@@ -31,7 +31,7 @@ class _ApiChange:
         comparison, before, after = self._comparison, self._before, self._after
         changed = [file for file in map(after.file, comparison.changed) if sees_the_api(file.path)]
         others = [after.file(path) for path in comparison.others if sees_the_api(path) and comparison.api_words]
-        written = {file: self._written(file) for file in changed if file.text and self._may_use_the_api(file)}
+        written = {file: self._written(file) for file in changed if may_use_the_api(file)}
         if not comparison.api_words and not any(written.values()):
             return []
         rules = ApiRules(after, after, before.api)
@@ -63,9 +63,6 @@ class _ApiChange:
     def _searched_history(self, word: str) -> bool:
         tree, search = self._before.tree, ("log", "-1", "--format=%H", "--no-textconv", "--no-renames", f"-S{word}")
         return bool(tree.repository.ask(*search, tree.commit, "--", *self._before.headers))
-
-    def _may_use_the_api(self, file: SourceFile) -> bool:
-        return any(word in file.text for word in (*NAMESPACES, "glsl_", "shader_"))
 
     def _written(self, file: SourceFile) -> list[Mention]:
         """The words on new lines, and the calls that have an argument on one."""

@@ -13,6 +13,7 @@ from nirhist.kinds import Declared, Function, Macro
 from nirhist.model import Key, key_of
 from nirhist.scan.api import Api, with_renamed_type
 from nirhist.scan.codebase import Codebase
+from nirhist.scan.identifiers import may_use_the_api
 from nirhist.scan.mentions import CALL, MEMBER, Mention, token_before
 from nirhist.scan.source import SourceFile
 from nirhist.scan.spellings import entry_meant
@@ -74,9 +75,11 @@ class ApiRules:
 
     def _member(self, file: SourceFile, mention: Mention) -> Iterator[Fault]:
         member, api = mention.word, self._target.api
-        if file.call(mention) and file.is_cpp:
-            return  # methods are not followed
+        if not may_use_the_api(file):
+            return
         written_for = self._types(self._home, file).receiver(mention.start)
+        if file.call(mention) and f"{written_for.name}.{member}" not in self._earlier.fields:
+            return  # a method, and the headers are read as C
         owner = self._owner(file, mention, written_for)
         if field := api.fields.get(f"{owner.name}.{member}"):
             if value := _ASSIGNED_WORD.match(file.code, mention.start + len(member)):

@@ -20,6 +20,11 @@ def sees_the_api(path: str) -> bool:
     return not path.endswith((".py", ".rs", ".cl"))
 
 
+def may_use_the_api(file: SourceFile) -> bool:
+    """Most of Mesa has nothing to do with shaders, and has members called `name` and `type` all the same."""
+    return any(word in file.text for word in ("nir", "NIR", "glsl", "shader", "SHADER"))
+
+
 def identifiers(file: SourceFile, wanted: frozenset[str]) -> list[Mention]:
     if len(wanted) <= _FEW_WORDS:
         is_absent = not any(word in file.text for word in wanted)
