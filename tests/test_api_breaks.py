@@ -33,6 +33,8 @@ PRELUDE = """\
 #include "nir.h"
 #define OPT(pass, ...) NIR_PASS(progress, s, pass, ##__VA_ARGS__)
 #define BOTH 1, true
+#define JOINED(name, chip) chip##_##name
+#define PER_CHIP(name) JOINED(name, v1)
 struct own { int parent; nir_knot *knot; };
 static bool visit(nir_knot *knot, void *data) { return true; }
 """
@@ -52,6 +54,7 @@ CASES = {
     "use(o->parent, o->knot->method());": None,
     "nir_loosen(s, BOTH);": None,
     "nir_inspect(NULL);": None,
+    "PER_CHIP(nir_tighten)(s); build(s, .parent = 1);": None,
     "{ int nir_tighten = 1; use(nir_tighten); }": None,
     "use(o->nir_tighten); /* nir_tighten(s) */": None,
 }
@@ -202,4 +205,4 @@ def test_uses_of_a_function_and_of_a_field(api):
         return [(use["evidence"], use["line"] - FIRST_LINE) for use in api.json("uses", name)["uses"]]
 
     assert evidence("nir_loosen") == [("call", 3), ("call", 4), ("call", 5), ("call", 13)]
-    assert evidence("parent") == [("reference", 10), ("reference", 11), ("unsure", len(CASES) + 1)]
+    assert evidence("parent") == [("reference", 10), ("reference", 11), ("unsure", 15), ("unsure", len(CASES) + 1)]

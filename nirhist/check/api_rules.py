@@ -12,6 +12,7 @@ from nirhist.check.faults import Fault
 from nirhist.kinds import Declared, Function, Macro
 from nirhist.model import Key, key_of
 from nirhist.scan.api import Api, with_renamed_type
+from nirhist.scan.calls import is_pasted
 from nirhist.scan.codebase import Codebase
 from nirhist.scan.identifiers import may_use_the_api
 from nirhist.scan.mentions import CALL, MEMBER, Mention, token_before
@@ -57,7 +58,10 @@ class ApiRules:
             return False
         if (key := entry_meant(mention, target.table)) and target.spells(word, key):
             return False
-        return not self._types(self._home, file).binding(word, start) and not target.defines_nearby(mention, file)
+        if self._types(self._home, file).binding(word, start) or target.defines_nearby(mention, file):
+            return False
+        use = file.scopes.argument_at(start, start + len(word))
+        return not (use and is_pasted(use, file, self._home))
 
     def _collision(self, file: SourceFile, mention: Mention, entry: Declared) -> Iterator[Fault]:
         """A function of the file's own. Without `static`, it may be the body of what the header declares."""
@@ -90,8 +94,9 @@ class ApiRules:
                 yield Fault(
                     "stale-name", ("field", f"{(written_for if is_the_same else owner).name}.{member}"), file, mention
                 )
-        elif not owner.name and (left := self._departed_members.get(member)):
-            detail = f"{member}: the type before it is unknown, and {', '.join(name for _, name in left)} is gone"
+        elif not owner.name and (left := self._departed_members.get(member)) and not _names_an_index(file, mention):
+            owners = ", ".join(name.rpartition(".")[0] for _, name in left)
+            detail = f"{member}: the type before it is unknown, and a field of that name has left {owners}"
             yield Fault("field-unsure", left[0], file, mention, detail)
 
     def _owner(self, file: SourceFile, mention: Mention, written_for: CType) -> CType:
@@ -121,6 +126,12 @@ class ApiRules:
             if owner in self._structs and f"{owner}.{field.member}" not in self._target.api.fields:
                 left.setdefault(field.member, []).append(key_of(field))
         return left
+
+
+def _names_an_index(file: SourceFile, member: Mention) -> bool:
+    """As `.name = value` does among a builder's arguments."""
+    dot = file.scopes.token_before(member.start)[1]
+    return file.scopes.token_before(dot)[0] == "," and file.scopes.parenthesis_around(dot) is not None
 
 
 def _is_used_by_macro(file: SourceFile, mention: Mention) -> bool:

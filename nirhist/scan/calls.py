@@ -51,6 +51,20 @@ def may_be_several(argument: Given, file: SourceFile, codebase: Codebase) -> boo
     return bool(found and ("__VA_ARGS__" in found[0].body or "," in re.sub(r"\(.*\)", "", found[0].body)))
 
 
+def is_pasted(use: Argument, file: SourceFile, codebase: Codebase, depth: int = 0) -> bool:
+    """Whether a macro makes the argument a part of another word."""
+    found = codebase.macro(use.callee, file) if depth < MAX_WRAPPERS else None
+    if not found:
+        return False
+    body, parameter = expansion_of(found[0]), frozenset((found[0].parameters or ())[use.number : use.number + 1])
+    for word in occurrences(parameter, body.code):
+        if body.code[: word.start()].rstrip().endswith("##") or body.code[word.end() :].lstrip().startswith("##"):
+            return True
+        if (inner := body.argument_at(*word.span())) and is_pasted(inner, file, codebase, depth + 1):
+            return True
+    return False
+
+
 def _located(texts: list[str], code: str, position: int) -> list[Given]:
     given = []
     for text in texts:
