@@ -348,13 +348,19 @@ class History:
         return evaluate(*only_entry(self._crawler.seen_from(at), name, kind), request)
 
     @_reads_one_state
-    def site(self, folder: Path, at: str = "HEAD", *, commit_url: str | None = None) -> Site:
-        """Writes a static site. A commit's link is `commit_url` and its id."""
+    def site(self, folder: Path, at: str = "HEAD", *, commit_url: str | None = None, learn: bool = True) -> Site:
+        """Writes a static site. A commit's link is `commit_url` and its id. `learn` adds the missing rewrites."""
         from nirhist.site.building import finished_releases, site
 
         api = not self._crawler.obstacle_to_api()
         names = finished_releases(self._crawler.seen_from(at, with_future=False, api=api))
         point, *ends = self._crawler.locate(at, *names, api=api)
         return site(
-            self._workspace, point, dict(zip(names, ends, strict=True)), os.fspath(folder), commit_url, self._progress
+            self._workspace,
+            point,
+            dict(zip(names, ends, strict=True)),
+            os.fspath(folder),
+            commit_url,
+            learn,
+            self._progress,
         )

@@ -103,6 +103,18 @@ def test_a_link_to_a_reused_name_picks_the_entry_of_its_time(toy):
     assert second not in Links(Path("public/upgrades/1.0.html")).targets
 
 
+def test_a_changed_call_has_its_rewrite(toy):
+    rule = "nir_cog_setup($cog, $teeth, $label) -&gt; nir_cog_setup($cog, $teeth)"
+    toy.run("site", "quick", "--at", "api", "--no-learn")
+    assert rule not in Path("quick/functions/nir_cog_setup.html").read_text()
+    toy.git("checkout", "api-fork")
+    toy.commit("Begin 2.1", {"VERSION": "2.1.0-devel\n"})
+    toy.git("merge", "api")
+    toy.run("site", "public")
+    for page in ("functions/nir_cog_setup.html", "releases/2.1.html", "upgrades/2.0.html"):
+        assert rule in Path("public", page).read_text(), page
+
+
 def sections_of(path):
     return re.findall(r'<section id="([^"]*)"', Path(path).read_text())
 

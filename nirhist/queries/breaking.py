@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Breaking = tuple[Key, Recorded]
 
 
-def _may_break(event: Event) -> bool:
+def may_break(event: Event) -> bool:
     if event.type != "change":
         return event.type != "add" and event.kind != "index"
     was, now = (KINDS[event.kind].call(entry) for entry in (*event.before, *event.after))
@@ -28,10 +28,10 @@ def of_page(history: NameHistory, page: Page) -> list[Breaking]:
     """Oldest first: the last change of its parameters, its end, and the ends of its successors."""
     lifetime = history.current(key_of(page.entry))
     own = [recorded for recorded in lifetime.own(history.past) if lifetime.entry_before(recorded.event)]
-    changes = [recorded for recorded in own if recorded.event.type == "change" and _may_break(recorded.event)]
+    changes = [recorded for recorded in own if recorded.event.type == "change" and may_break(recorded.event)]
     found = [(lifetime.key, recorded) for recorded in changes[-1:]]
     reached = {lifetime.key}
-    for event in filter(_may_break, [page.gone, *page.steps] if page.gone else ()):
+    for event in filter(may_break, [page.gone, *page.steps] if page.gone else ()):
         for key in sorted(reached.intersection(map(key_of, event.before))):
             found += [(key, r) for r in history.workspace.store.events_naming(key) if r.event == event]
             reached.update(event.successors)
@@ -43,7 +43,7 @@ def between(workspace: Workspace, start: Point, end: Point, kinds: Collection[st
     ours, theirs = (workspace.graph.ancestors([point.revision.id]) for point in (start, end))
     reached = set(map(key_of, workspace.table(start, kinds).entries()))
     for recorded in workspace.store.events_in(theirs - ours, kinds):
-        if _may_break(recorded.event):
+        if may_break(recorded.event):
             for key in sorted(reached.intersection(map(key_of, recorded.event.before))):
                 yield key, recorded
                 reached.update(recorded.event.successors)

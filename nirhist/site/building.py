@@ -19,6 +19,7 @@ from nirhist.queries.workspace import Point, Workspace
 from nirhist.render.events import implied_lines, tally
 from nirhist.render.grouping import grouped_events
 from nirhist.render.pages import facts
+from nirhist.render.rewrites import basis
 from nirhist.render.style import counted, for_terminal
 from nirhist.site.catalogue import as_script, catalogue
 from nirhist.site.content import Names
@@ -29,6 +30,7 @@ from nirhist.site.history import WholeHistory
 from nirhist.site.labels import labelled_changes
 from nirhist.site.links import Links, member_anchor, section_anchor
 from nirhist.site.releases import Release, changes, releases
+from nirhist.site.rewrites import Rewrites
 from nirhist.store.tables import table_at
 
 
@@ -53,6 +55,7 @@ def site(
     ends: Mapping[str, Point],
     folder: str,
     commit_url: str | None,
+    learn: bool,
     progress: Progress,
 ) -> Site:
     """`ends` has the commit that each finished release stands for."""
@@ -60,8 +63,9 @@ def site(
         raise InputError(f"{commit_url} is no web address. Give what comes before a commit's id in its link.")
     history = WholeHistory(workspace, point)
     notes = history.workspace.gaps(history.past, KINDS)
+    rewrites = Rewrites(history, learn, progress)
     written = {}
-    for path, text in _Pages(history, releases(history, ends), commit_url).all(notes):
+    for path, text in _Pages(history, releases(history, ends), rewrites, commit_url).all(notes):
         written[path] = for_terminal(text).encode()  # control characters could disguise text here too
         progress(f"Making the site: {len(written):,} pages")
     written |= {asset.name: asset.read_bytes() for asset in files("nirhist.site").joinpath("static").iterdir()}
@@ -70,7 +74,9 @@ def site(
 
 
 class _Pages:
-    def __init__(self, history: WholeHistory, releases: list[Release], commit_url: str | None) -> None:
+    def __init__(
+        self, history: WholeHistory, releases: list[Release], rewrites: Rewrites, commit_url: str | None
+    ) -> None:
         self._history, self._releases = history, releases
         commits = [revision.commit for release in releases for revision in release.revisions]
         axis = Axis({release.name: [revision.id for revision in release.revisions] for release in releases})
@@ -87,7 +93,7 @@ class _Pages:
         helpers = counted, facts, grouped_events, implied_lines, labelled_changes, member_anchor, section_anchor, tally
         self._templates.globals |= {helper.__name__: helper for helper in (*helpers, in_group, by_outcome)}
         self._templates.globals |= {"wording": wording, "links": self._links, "axis": axis, "kinds": KINDS}
-        self._templates.globals |= {"releases": releases, "history": history}
+        self._templates.globals |= {"releases": releases, "history": history, "rewrites": rewrites, "basis": basis}
 
     def _page(self, path: str, template: str, **values: object) -> tuple[str, str]:
         return path, self._templates.get_template(template).render(root="../" * path.count("/"), **values)
