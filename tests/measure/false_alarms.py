@@ -1,6 +1,8 @@
-"""Runs `check` on every commit that touches a table, and on 500 others, and lists the errors.
+"""Runs `check` on upstream's commits, and lists the errors.
 
-Usage: python tests/measure/false_alarms.py MESA
+Usage: python tests/measure/false_alarms.py MESA [table|header|other]...
+
+`table` is every commit that touches a table. The other two are samples of those that touch a header, or neither.
 """
 
 import random
@@ -10,7 +12,7 @@ from collections import Counter
 
 from nirhist import History, paths
 
-OTHERS = 500
+SAMPLES = {"header": 1000, "other": 500}
 
 
 def commits(mesa, *args):
@@ -18,12 +20,15 @@ def commits(mesa, *args):
     return listed.split()
 
 
-def main(mesa):
+def main(mesa, *titles):
     *on_tables, first = commits(mesa, "--full-history", "HEAD", "--", *paths.INTRINSICS, *paths.OPCODES)
-    rest = sorted(set(commits(mesa, "--ancestry-path", f"{first}..HEAD")) - set(on_tables))
+    later = set(commits(mesa, "--ancestry-path", f"{first}..HEAD"))
+    on_headers = later.intersection(commits(mesa, "HEAD", "--", *(f":(glob){glob}" for glob in paths.HEADERS)))
+    groups = {"table": on_tables, "header": sorted(on_headers), "other": sorted(later - on_headers - set(on_tables))}
     with History(mesa) as history:
         history.crawl()
-        for title, sample in ("table", on_tables), ("other", random.Random(1).sample(rest, OTHERS)):
+        for title in titles or groups:
+            sample = random.Random(1).sample(groups[title], SAMPLES[title]) if title in SAMPLES else groups[title]
             findings, commits_with = Counter(), Counter()
             for commit in sample:
                 found = history.check(f"{commit}^", commit).findings
@@ -38,4 +43,4 @@ def main(mesa):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])
