@@ -206,3 +206,11 @@ def test_uses_of_a_function_and_of_a_field(api):
 
     assert evidence("nir_loosen") == [("call", 3), ("call", 4), ("call", 5), ("call", 13)]
     assert evidence("parent") == [("reference", 10), ("reference", 11), ("unsure", 15), ("unsure", len(CASES) + 1)]
+
+
+def test_a_stand_in_for_one_platform_is_no_part_of_the_api(api):
+    stand_in = "#if defined(_WIN32) && !defined(strdup)\n#define strdup _strdup\n#endif"
+    api.append(stand_in, HEADER)
+    base = api.commit(files={DRIVER: '#include "nir.h"\nvoid run(void)\n{\n   strdup("");\n}\n'})
+    api.edit({stand_in: ""}, HEADER).commit()
+    assert api.json("check", "--base", base)["findings"] == []

@@ -11,6 +11,7 @@ _NEVER_DEFINED = r"(?:__cplusplus|__OPENCL_VERSION__|__OPENCL_C_VERSION__)\b"
 _FALSE = re.compile(rf"0|(?:defined ?)?{_NEVER_DEFINED}(?: ?>=? ?\w+)?")
 _INVOCATION = re.compile(r"\s*+[A-Z][A-Z0-9_]++\(")
 _INNERMOST = re.compile(r"\(([^()]*)\)")
+_AND_UNDEFINED = re.compile(r"&&\s*!\s*defined\b[\s(]*(\w+)|!\s*defined\b[\s(]*(\w+)[\s)]*&&")
 _LONGEST_CONDITION = 2000
 _TRUTHS = {True: " 1 ", False: " 0 ", None: " ? "}
 
@@ -25,6 +26,8 @@ class Conditional(NamedTuple):
     """Those that this side has opened so far."""
     is_unfinished: bool = False
     """This side has stopped in the middle of a declaration."""
+    stands_in_for: str | None = None
+    """The name in `#if PLATFORM && !defined(NAME)`. Everywhere else, it comes from outside these headers."""
 
 
 Stack = tuple[Conditional, ...]
@@ -68,7 +71,9 @@ def _with_brackets(stack: Stack, opened: int) -> Stack:
 def _side(keyword: str, condition: str) -> Conditional:
     condition = condition.replace("\\\n", " ").strip()
     truth = _truth({"if": "", "ifdef": "defined ", "ifndef": "!defined "}[keyword] + condition)
-    return Conditional(truth is not False, truth is True, condition if keyword == "ifndef" else None)
+    lacking = _AND_UNDEFINED.search(condition[:_LONGEST_CONDITION])
+    guard = condition if keyword == "ifndef" else None
+    return Conditional(truth is not False, truth is True, guard, stands_in_for=lacking and (lacking[1] or lacking[2]))
 
 
 def _truth(condition: str) -> bool | None:

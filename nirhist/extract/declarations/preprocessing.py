@@ -67,7 +67,7 @@ class Preprocessor:
             macro = c.parse_define(code[start:end])
             if macro is None:
                 self.readings.append(refusal("not a macro", code[start:end]))
-            elif not self._is_guard(macro):
+            elif not self._is_guard(macro) and not any(side.stands_in_for == macro.name for side in self.stack):
                 lead = previous_end + len(code[previous_end:start].rstrip())
                 doc = doc_of(text, lead, start, start + len(code[start:end].rstrip()))
                 self.readings.append(_entry(macro, self._header, doc))
