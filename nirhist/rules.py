@@ -63,6 +63,13 @@ RULES = {
             "NIR_PASS and any wrapper of it. Adapt the call to the signature that the message gives.",
         ),
         Rule(
+            "field-type",
+            "error",
+            "A field of the C API is used as a pointer or as a struct, and is no longer one.",
+            "It is followed by ->, . or [], which its new type does not take. Adapt the expression to the type that "
+            "the message gives.",
+        ),
+        Rule(
             "name-collision",
             "error",
             "Both sides define one name, or a local function takes a name of NIR's.",

@@ -214,3 +214,16 @@ def test_a_stand_in_for_one_platform_is_no_part_of_the_api(api):
     base = api.commit(files={DRIVER: '#include "nir.h"\nvoid run(void)\n{\n   strdup("");\n}\n'})
     api.edit({stand_in: ""}, HEADER).commit()
     assert api.json("check", "--base", base)["findings"] == []
+
+
+def test_a_field_that_is_no_longer_a_pointer(api):
+    code = "void run(nir_knot *k)\n{\n   use(k->owner->stage);\n   use(k->owner);\n}\n"
+    changed = api.edit({"nir_shader *owner": "nir_shader owner"}, HEADER).commit()
+    findings = port(api, {DRIVER: code})
+    assert [(f["rule"], f["line"], f["commit"]) for f in findings] == [
+        ("field-type", 3, changed),
+        ("entry-changed", 4, changed),
+    ]
+    base = api.git("rev-parse", "HEAD").strip()
+    api.git("cherry-pick", changed)
+    assert raised(api.json("check", "--base", base, exit=1)["findings"]) == [("field-type", "nir_knot.owner")]

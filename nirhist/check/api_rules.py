@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 
-from nirhist.c.scopes import CType
+from nirhist.c.scopes import CType, parse_type
 from nirhist.check.api_calls import Calls
 from nirhist.check.faults import Fault
-from nirhist.kinds import Declared, Function, Macro
+from nirhist.kinds import Declared, Field, Function, Macro
 from nirhist.model import Key, key_of
 from nirhist.scan.api import Api, with_renamed_type
 from nirhist.scan.calls import is_pasted
@@ -18,9 +18,10 @@ from nirhist.scan.identifiers import may_use_the_api
 from nirhist.scan.mentions import CALL, MEMBER, Mention, token_before
 from nirhist.scan.source import SourceFile
 from nirhist.scan.spellings import entry_meant
-from nirhist.scan.types import Types
+from nirhist.scan.types import Types, is_number
 
 _ASSIGNED_WORD = re.compile(r"\s*=\s*(&?\w+)\s*[,;}]")
+_ACCESS = re.compile(r"\s*(->|\.|\[)")
 _NEEDS_NO_DEFINITION = re.compile(r"\s*[*;]")
 
 
@@ -88,6 +89,9 @@ class ApiRules:
         if field := api.fields.get(f"{owner.name}.{member}"):
             if value := _ASSIGNED_WORD.match(file.code, mention.start + len(member)):
                 yield from self._calls(file).assigned_callback(mention, field.type, value[1])
+            elif (access := _ACCESS.match(file.code, mention.start + len(member))) and self._refuses(field, access[1]):
+                detail = f"{member} is followed by {access[1]}, but the type of {field.name} is {field.type}"
+                yield Fault("field-type", key_of(field), file, mention, detail)
         elif owner.name in self._structs and not owner.body:
             if not self._target.macro(member, file):
                 is_the_same = with_renamed_type(written_for.name, self._renamed) == owner.name
@@ -98,6 +102,15 @@ class ApiRules:
             owners = ", ".join(name.rpartition(".")[0] for _, name in left)
             detail = f"{member}: the type before it is unknown, and a field of that name has left {owners}"
             yield Fault("field-unsure", left[0], file, mention, detail)
+
+    def _refuses(self, field: Field, operator: str) -> bool:
+        """A typedef from another header may hide a pointer, so only a type that is known not to is judged."""
+        type_ = parse_type(field.type)
+        if operator == ".":
+            return type_.depth > 0 or is_number(type_.name)
+        return type_.depth == 0 and (
+            field.type.startswith("struct ") or type_.name in self._structs or is_number(type_.name)
+        )
 
     def _owner(self, file: SourceFile, mention: Mention, written_for: CType) -> CType:
         """A field or function on the way may have another type in the target."""

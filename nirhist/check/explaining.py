@@ -27,7 +27,7 @@ def explained(faults: Iterable[Fault], causes: Causes) -> list[Fault]:
 
 def _with_cause(fault: Fault, causes: Causes) -> Fault:
     is_in_the_api = fault.key[0] in API_KINDS
-    if fault.rule == "call-arguments":
+    if fault.rule in ("call-arguments", "field-type"):
         return fault._replace(cause=causes.signature_change(fault.user or fault.key))
     if fault.rule == "name-collision":
         return fault._replace(cause=causes.arrivals.get(fault.key))

@@ -16,8 +16,10 @@ from nirhist.kinds.signature import Parameter
 from nirhist.model import Key, Place, key_of
 from nirhist.port.move import Move
 from nirhist.rules import RULES
-from nirhist.scan.mentions import CALL, Mention
+from nirhist.scan.api import with_renamed_type
+from nirhist.scan.mentions import CALL, MEMBER, Mention
 from nirhist.scan.spellings import entry_meant
+from nirhist.scan.types import Types
 
 
 def api_errors(move: Move) -> Iterator[Fault]:
@@ -52,6 +54,19 @@ def quiet_signature_changes(move: Move) -> Iterator[Finding]:
                 cause = move.causes.last_events.get(key_of(now))
                 place = Place(file.path, file.line(mention.start))
                 yield finding("entry-changed", key_of(now), place, f"{now.kind} {now.name} changes: {changes}", cause)
+
+
+def reshaped_fields(move: Move) -> Iterator[Finding]:
+    """Fields that became a pointer or stopped being one, where no operator shows that the code is wrong."""
+    for file, mentions in move.identifiers.items():
+        types = Types(move.source, file)
+        for mention in mentions:
+            was = types.field_at(mention.start) if mention.role == MEMBER else None
+            now = was and move.target.api.fields.get(with_renamed_type(was.name, move.renamed_types))
+            if was and now and parse_type(was.type).depth != parse_type(now.type).depth:
+                place = Place(file.path, file.line(mention.start))
+                message = f"field {now.name} changes its type: {was.type} -> {now.type}"
+                yield finding("entry-changed", key_of(now), place, message, move.causes.signature_change(key_of(now)))
 
 
 def _quiet_changes(was: Sequence[Parameter], now: Sequence[Parameter], move: Move) -> str:

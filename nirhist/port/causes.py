@@ -53,8 +53,11 @@ class PortCauses(Causes):
         return [recorded.event for recorded in sorted(named, key=lambda recorded: -recorded.revision)]
 
     def signature_change(self, key: Key) -> Event | None:
-        """The latest commit that changed the number of parameters, or else their types."""
+        """The latest commit that changed a field's type, or the number of parameters, or else their types."""
         steps = [step for step in self._steps([key]) if step.commit]
+        for step in steps if key[0] == "field" else ():
+            if len({getattr(entry, "type", None) for entry in (*step.before, *step.after)}) > 1:
+                return Event(key[0], "change", commit=step.commit)
         for tells in (len, tuple):
             for step in steps:
                 lists = [getattr(entry, "parameters", None) or () for entry in (*step.before, *step.after)]

@@ -9,7 +9,7 @@ from nirhist.check.explaining import described
 from nirhist.check.findings import Finding, judged
 from nirhist.errors import InputError
 from nirhist.kinds import TABLE_KINDS
-from nirhist.port.api_breaks import absent_headers, declared_twice, quiet_signature_changes
+from nirhist.port.api_breaks import absent_headers, declared_twice, quiet_signature_changes, reshaped_fields
 from nirhist.port.breaks import absent_files, compile_errors, entries_added_twice, miscompiles
 from nirhist.port.edits import Edit, renames
 from nirhist.port.move import Move
@@ -43,8 +43,10 @@ def port(workspace: Workspace, start: str, end: str, base: Point, onto: Point, w
         collisions = list(entries_added_twice(snapshots, move))
     prover = Prover(move.source)
     faults = [*compile_errors(move), *miscompiles(move, prover)]
-    reviews = [*to_review(move), *((review, True) for review in quiet_signature_changes(move))]
     found = [described(fault, move.causes) for fault in faults]
+    broken = {(error.name, error.path, error.line) for error in found}
+    unsure = [field for field in reshaped_fields(move) if (field.name, field.path, field.line) not in broken]
+    reviews = [*to_review(move), *((review, True) for review in (*quiet_signature_changes(move), *unsure))]
     found += *collisions, *declared_twice(move), *absent_headers(move), *absent_files(move)
     found += (review for review, _ in reviews)
     findings, accepted = judged(dict.fromkeys(found), workspace.config, warn_unused=False)

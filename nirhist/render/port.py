@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from nirhist.check.findings import Finding
     from nirhist.port.porting import Port
 
-_BREAKS = ("stale-name", "builder-arguments", "call-arguments", "sources-reordered", "index-absent")
+_BREAKS = ("stale-name", "builder-arguments", "call-arguments", "field-type", "sources-reordered", "index-absent")
 _SECTIONS = {**dict.fromkeys(_BREAKS, "Breaks"), "name-collision": "Collisions", "file-absent": "Absent files"}
 _REVIEW = "To review"
 

@@ -68,7 +68,7 @@ class Api(NamedTuple):
         for entry in self.table.entries() if differing else ():
             is_affected = bool(callbacks) and not callbacks.isdisjoint(KINDS[entry.kind].refers_to(entry))
             if isinstance(entry, Field):
-                is_affected = is_affected or entry.name not in later.fields or entry.owner in retyped
+                is_affected = is_affected or (entry.kind, entry.name) in differing or entry.owner in retyped
             if is_affected:
                 words.add(entry.name.rpartition(".")[2])
         return frozenset(words)
