@@ -291,8 +291,17 @@ def test_the_configuration_adds_rules_and_switches_them_off(repo, tmp_path):
         assert complaint in repo.error("--config", settings, "port", "--onto", "main")
 
 
+def test_a_rule_keeps_its_casts_and_signs_apart(repo, tmp_path):
+    settings = tmp_path / "settings.toml"
+    settings.write_text('[[rewrite]]\nrule = "nir_wax($s) ->\u00a0-(long)own(-$s, sizeof(int))"\n')
+    assert ported(upstream(repo, "thick"), ["use(1 -nir_wax(-s));"], "--config", settings) == code(
+        ["use(1 -(-(long)own(-(-s), sizeof(int))));"]
+    )
+
+
 def expression(rng, depth):
     forms = ["f(%, %)", "(%)->m", "(%).m", "(%)[%]", "*(%)", "!(%)", "(%) + (%)", "(%) * (%)", "(%) ? (%) : (%)"]
+    forms += ["-(%)", "(unsigned long)(%)", "(struct t *)(%)", "sizeof(%)"]
     pieces = rng.choice(forms).split("%") if depth else [rng.choice(["a->b", "$x", "g(b, .c = 2)"])]
     return "".join(piece + expression(rng, depth - 1) for piece in pieces[:-1]) + pieces[-1]
 

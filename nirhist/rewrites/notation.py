@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nirhist.c.outline import Span
 from nirhist.errors import InputError
 from nirhist.rewrites.printing import Printer
-from nirhist.rewrites.statements import read_statement, statement_spans
+from nirhist.rewrites.statements import MAX_DEPTH, read_statement, statement_spans
 from nirhist.rewrites.terms import CALL, MEMBER, NOTHING, TOKENS, Term
 
 MAX_CHARACTERS = 2000
@@ -46,6 +46,7 @@ def parse_rule(text: str) -> Rule:
     def refuse(reason: str) -> InputError:
         return InputError(f"{text[:200]!r} is no rule: {reason}. Write it as `old($a, $b) -> new($b, $a)`.")
 
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a page
     sides = _ARROW.split(text)
     if len(text) > MAX_CHARACTERS or not text.isascii():
         raise refuse(f"it has to be ASCII, and at most {MAX_CHARACTERS} characters long")
@@ -57,7 +58,7 @@ def parse_rule(text: str) -> Rule:
         is_one = list(statement_spans(side)) == [whole] and not re.search(r"/[*/]", side)
         term = read_statement(side, whole) if is_one else Term(NOTHING)
         if not (is_one and is_expression(term)) and not (terms and side == NOTHING):
-            raise refuse(f"`{side}` is not one C expression")
+            raise refuse(f"`{side[:100]}` is not one C expression of at most {MAX_DEPTH} levels")
         terms.append(detached(term))
     rule = Rule(*terms)
     if not (rule.old.is_name or rule.old.callee or rule.old.label == MEMBER):

@@ -16,7 +16,10 @@ _BINDING = {
     MEMBER: _POSTFIX,
     "subscript_expression": _POSTFIX,
     **dict.fromkeys((ADDRESS, DEREFERENCE, "unary_expression", "update_expression", "cast_expression"), _UNARY),
+    "sizeof_expression": _UNARY,
+    "type_descriptor": _POSTFIX,
 }
+_RUN_TOGETHER = ("++", "--", "&&", "/*")
 
 
 def _binding(term: Term) -> int:
@@ -32,6 +35,11 @@ def _needed(parent: Term, position: int) -> int:
     if parent.label in takes_any or not parent.label.endswith("_expression"):
         return _ASSIGNMENT
     return _UNARY
+
+
+def _after(text: str, operand: str) -> str:
+    """The two in a row, without making `--x` of a minus and `-x`."""
+    return f"{text}({operand})" if text[-1:] + operand[:1] in _RUN_TOGETHER else text + operand
 
 
 class Printer:
@@ -50,12 +58,16 @@ class Printer:
             return self._call(term)
         if term.frame:
             return self._filled(term, term.frame)
+        if term.label == "sizeof_expression":
+            return f"sizeof({self(term.parts[len(term.parts) // 2])})"
         parts = [self._part(term, position) for position in range(len(term.parts))]
         if term.label in (ADDRESS, DEREFERENCE):
-            return ("&" if term.label == ADDRESS else "*") + parts[0]
+            return _after("&" if term.label == ADDRESS else "*", parts[0])
+        if term.label == "unary_expression":
+            return _after(*parts)
         if term.label == DESIGNATED:
             return f".{parts[0]} = {parts[1]}"
-        is_spaced = term.label not in ("unary_expression", "subscript_expression", "cast_expression")
+        is_spaced = term.label not in ("subscript_expression", "cast_expression")
         return (" " if is_spaced else "").join(parts)
 
     def _part(self, parent: Term, position: int) -> str:
@@ -71,20 +83,15 @@ class Printer:
     def _filled(self, term: Term, frame: Term) -> str:
         """The frame's text, with the new parts in the places of the old."""
         assert frame.span
-        pieces: list[str] = []
-        copied = frame.span.start
+        text, copied = "", frame.span.start
         for position, (old, new) in enumerate(zip(frame.parts, term.parts, strict=True)):
             if new is not old and old.span:
                 start, end = old.span
-                is_enclosed = self._code[frame.span.start : start].rstrip().endswith("(") and self._code[
-                    end : frame.span.end
-                ].lstrip().startswith(")")
-                pieces += (
-                    self._text[copied:start],
-                    self(new) if is_enclosed or new.frame is old else self._part(term, position),
-                )
-                copied = end
-        return "".join(pieces) + self._text[copied : frame.span.end]
+                before, after = self._code[frame.span.start : start], self._code[end : frame.span.end]
+                is_enclosed = before.rstrip().endswith("(") and after.lstrip().startswith(")")
+                part = self(new) if is_enclosed or new.frame is old else self._part(term, position)
+                text, copied = _after(text + self._text[copied:start], part), end
+        return text + self._text[copied : frame.span.end]
 
     def _call(self, term: Term) -> str:
         frame = term.frame
