@@ -14,6 +14,7 @@ from nirhist.patches.collapsed.recovery import recovered
 from nirhist.patches.partial import partial_events
 from nirhist.patches.reading import read_patches
 from nirhist.proof.prover import Prover
+from nirhist.rewrites.notation import parse_rule
 from nirhist.scan.source import SourceFile
 from nirhist.scan.tally import Tally
 
@@ -108,6 +109,15 @@ void say(UNUSED const char *format, ...) FORMAT(1, 2);
 """
 
 
+RULE = "old(&$p->a.b[1], (int)$x + 2, 'c', $r..., .skip = $k) -> $x ? new(*$p, $r..., .skip = -$k) : sizeof($p->a)"
+
+
+def read_rule(text):
+    rule = parse_rule(text)
+    assert str(parse_rule(str(rule))) == str(rule)
+    rule.inverse()
+
+
 def declare(text):
     located = HeaderText(text)
     for entry in read_header("a.h", text).entries:
@@ -143,6 +153,7 @@ PARSERS = {
     "collapsed patch": (read_patch, " ".join(PATCH.split()[:-6])),
     "use scanner": (scan, USER),
     "evaluator": (fold, FOLDING),
+    "rewrite notation": (read_rule, RULE),
 }
 _STRANGERS = ("\n", "\r", "\0", "é", "²", "\\", '"', "'", "/*", "##", "-1", "9" * 30, "1e999", "nan", "*", "[", "...")
 

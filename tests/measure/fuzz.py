@@ -1,6 +1,6 @@
 """Fuzzes our own parsers under a cap on time and memory, and prints one input for each kind of fault.
 
-Usage: PYTHONPATH=tests python tests/measure/fuzz.py SECONDS_EACH
+Usage: PYTHONPATH=tests python tests/measure/fuzz.py SECONDS_EACH [PARSER]...
 """
 
 import random
@@ -20,11 +20,12 @@ def overdue(*_):
     raise TimeoutError
 
 
-def main(seconds):
+def main(seconds, names):
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     signal.signal(signal.SIGALRM, overdue)
     rng, seen = random.Random(), set()
-    for name, (parse, sample) in PARSERS.items():
+    for name in names or PARSERS:
+        parse, sample = PARSERS[name]
         count, end = 0, time.monotonic() + seconds
         while time.monotonic() < end:
             text, count = mutated(rng, sample if count % 4 else mutated(rng, sample)), count + 1
@@ -43,4 +44,4 @@ def main(seconds):
 
 
 if __name__ == "__main__":
-    sys.exit(main(float(sys.argv[1])))
+    sys.exit(main(float(sys.argv[1]), sys.argv[2:]))
