@@ -48,7 +48,7 @@ def _history(page: Page) -> list[Fact]:
     born, named, name = page.born, page.named, page.entry.name
     first_name = f"as {born.new[0]} in " if born and born.new != [name] else ""
     return [
-        Fact.line("Born", _happened(born, first_name) or "unknown: before this clone's history begins"),
+        Fact.line("Born", _happened(born, first_name) or "unknown: it is older than NIR, or than this clone's history"),
         Fact.line("Named", named and _happened(named, f"by a {named.type} of {', '.join(named.old)} in ")),
     ]
 
@@ -115,7 +115,7 @@ def blame_text(blames: Sequence[Blame], width: int) -> Iterator[str]:
             if commit:
                 yield from wrapped(commit.subject, width, f"  {paint(wording.dated(commit), 'yellow')} ")
             else:
-                yield "  unknown: before this clone's history begins"
+                yield "  unknown: it is older than NIR, or than this clone's history"
             rows = [
                 [paint(f.field.ljust(15), "cyan"), _value(f.field, f.value)] for f in blame.fields if f.commit == commit
             ]
