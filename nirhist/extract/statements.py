@@ -60,7 +60,6 @@ class Statement:
         if declared:
             self.binds = frozenset({declared})
         self.may_declare = _DECLARES_INDEX in self.reads | self.reads_later or "globals" in mentioned
-        self.registers = self.function is not None and not mentioned.isdisjoint(REGISTRIES)
         self.reads_registry = _reads_registry(nodes) if not mentioned.isdisjoint(REGISTRIES) else False
         self.declares_indirectly = self.may_declare and not declared and self.function != _DECLARES_INDEX
         self.in_doubt = (
