@@ -100,6 +100,8 @@ def parse_config(content: bytes, path: str) -> Config:
             _header_globs(_strings(document, "headers")),
             tuple(map(_rewrite, _typed(document, "rewrite", list, []))),
         )
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not TOML: {error}. Mend or delete that line.") from None
     except (InputError, ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
 
