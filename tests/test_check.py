@@ -199,5 +199,5 @@ def test_it_never_passes_for_not_looking(repo):
 
 
 def test_rules_are_listed_and_explained(repo):
-    assert len(repo.json("rules")["rules"]) == 15
+    assert len(repo.json("rules")["rules"]) == 16
     assert "catch-all" in repo.run("rules", "stale-name").out
