@@ -86,16 +86,21 @@ def tell(message: str) -> None:
 class ProgressLine:
     """One line that rewrites itself, on a terminal only."""
 
-    _shown_at = 0.0
+    _due_at = 0.0
+    _is_shown = False
 
     @classmethod
     def show(cls, message: str) -> None:
-        if time.monotonic() - cls._shown_at > _PROGRESS_SECONDS and _is_capable(sys.stderr):
-            cls._shown_at = time.monotonic()
+        if time.monotonic() < cls._due_at:
+            return
+        cls._due_at = time.monotonic() + _PROGRESS_SECONDS
+        if _is_capable(sys.stderr):
+            cls._is_shown = True
             click.echo(_ERASE_LINE + for_terminal(message)[: _terminal_size().columns - 1], nl=False, err=True)
 
     @classmethod
     def erase(cls) -> None:
-        if cls._shown_at:
-            cls._shown_at = 0.0
+        cls._due_at = 0.0
+        if cls._is_shown:
+            cls._is_shown = False
             click.echo(_ERASE_LINE, nl=False, err=True)
