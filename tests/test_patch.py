@@ -237,4 +237,4 @@ def test_unusual_paths(repo, name):
     repo.commit(files={path: "int a;\nint b = nir_intrinsic_pause;\n"})
     assert [use["path"] for use in effects(repo, repo.git("show"))[0]["uses"]] == [path]
     assert added_lines(Repository.open(repo.path), "HEAD^", "HEAD") == {path: {2}}
-    assert [hunk.path for hunk in hunks_mentioning(contents_diff({path: (b"", b"nap\n")}), ["nap"])] == [path]
+    assert [hunk.path for hunk in hunks_mentioning(contents_diff({path: (b"", b"nap\n")}), "nap")] == [path]

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from nirhist.diffs.paths import unquoted
+
+_REMOVED = re.compile(r"\n-.*")
 
 
 class Hunk(NamedTuple):
@@ -57,15 +60,29 @@ def parse_hunks(diff: Iterable[str]) -> Iterator[Hunk]:
             yield Hunk(path, *spans, lines, bare_end)
 
 
-def hunks_mentioning(diff: str, words: Collection[str]) -> Iterator[Hunk]:
-    """Of a diff that git wrote. Parsing is slow, so only hunks that hold one of these lower-case words get that far."""
-    for section in ("\n" + diff).split("\ndiff --git ")[1:]:
-        header, *hunks = section.split("\n@@ ")
-        if kept := [hunk for hunk in hunks if any(map(hunk.lower().__contains__, words))]:
-            # unidiff splits the `diff --git` line wrongly for some paths, and `---` and `+++` say the same.
-            names = header[header.rindex("\n--- ") + 1 :]
-            yield from parse_hunks("\n@@ ".join([names, *kept]).removesuffix("\n") + "\n")
+def hunks_mentioning(diff: str, word: str) -> Iterator[Hunk]:
+    """Of a diff that git wrote. Parsing is slow, so only hunks that hold the word get that far."""
+    return _chosen_hunks(diff, lambda hunk: word in hunk)
+
+
+def hunks_removing(diff: str, words: Collection[str]) -> Iterator[Hunk]:
+    """Those that have one of these lower-case words on a line that goes."""
+
+    def loses_one(hunk: str) -> bool:
+        removed = "".join(_REMOVED.findall(hunk)).lower()
+        return any(word in removed for word in words)
+
+    return _chosen_hunks(diff, loses_one)
 
 
 def all_hunks(diff: str) -> Iterator[Hunk]:
-    return hunks_mentioning(diff, [""])
+    return hunks_mentioning(diff, "")
+
+
+def _chosen_hunks(diff: str, is_wanted: Callable[[str], bool]) -> Iterator[Hunk]:
+    for section in ("\n" + diff).split("\ndiff --git ")[1:]:
+        header, *hunks = section.split("\n@@ ")
+        if kept := list(filter(is_wanted, hunks)):
+            # unidiff splits the `diff --git` line wrongly for some paths, and `---` and `+++` say the same.
+            names = header[header.rindex("\n--- ") + 1 :]
+            yield from parse_hunks("\n@@ ".join([names, *kept]).removesuffix("\n") + "\n")

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from nirhist.diffs.hunks import hunks_mentioning
+from nirhist.diffs.hunks import hunks_removing
 from nirhist.kinds import KINDS
 from nirhist.model import Key
 
@@ -51,8 +51,8 @@ def _is_one_word(keys: set[Key]) -> bool:
 
 
 def swaps_in(diff: str, names: Collection[str]) -> Iterator[Swap]:
-    """One for each hunk that holds one of these lower-case names."""
-    for hunk in hunks_mentioning(diff, names):
+    """One for each hunk that removes one of these lower-case names."""
+    for hunk in hunks_removing(diff, names):
         removed = "".join(hunk.removed)
         went, came = _words(removed), _words("".join(hunk.added))
         yield Swap(hunk.path, went - came, came - went, removed)

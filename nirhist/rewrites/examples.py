@@ -55,7 +55,7 @@ def pairs_in(commit: str, diff: str, step: Step, broken: Break) -> Iterator[Pair
     token = broken.entry.member if isinstance(broken.entry, Field) else broken.word
     spelled = re.compile(rf"\b{re.escape(token)}\b")
     aligning = _Aligning(step, broken)
-    for hunk in hunks_mentioning(diff, [token.lower()]):
+    for hunk in hunks_mentioning(diff, token):
         if not spelled.search("\n".join(hunk.side("-"))):
             continue
         old, new = _Side(hunk, "-"), _Side(hunk, "+")

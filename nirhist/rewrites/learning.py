@@ -87,7 +87,7 @@ class Learner:
     def _only_moves(self, step: Step, broken: Break) -> bool:
         """Whether the commit may define the name anew, in a header that is not tracked."""
         ((_, diff),) = self._commits.diffs([step.commit.id])
-        added = (line for hunk in hunks_mentioning(diff, [broken.word.lower()]) for line in hunk.added)
+        added = (line for hunk in hunks_mentioning(diff, broken.word) for line in hunk.added)
         return not step.after.entry(broken.word) and any(broken.word in tokenize(line) for line in added)
 
     def _by_family(self, step: Step, broken: Break) -> Verdict | None:
