@@ -18,7 +18,9 @@ CPP_SUFFIXES = (
     *(".hpp", ".hh", ".hxx", ".h++", ".H", ".ipp", ".tpp", ".tcc", ".txx"),
 )
 SOURCE_SUFFIXES = (*C_SUFFIXES, *CPP_SUFFIXES, ".rs", ".py")
-SOURCE_PATTERNS = tuple(f"*{suffix}" for suffix in SOURCE_SUFFIXES)
+_COMMONEST = (".py", ".cpp", ".h", ".c")
+SOURCE_PATTERNS = tuple(f"*{end}" for end in (*(end for end in SOURCE_SUFFIXES if end not in _COMMONEST), *_COMMONEST))
+"""git tries them on every file of a changed folder, from the last to the first."""
 
 PLAIN = ("-r", "--no-ext-diff", "--no-textconv", "--ignore-submodules", "--no-renames")
 # `-a` is `--text`, which GitPython takes for `--textconv` cut short.
