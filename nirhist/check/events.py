@@ -9,7 +9,7 @@ from functools import partial
 from nirhist import paths
 from nirhist.config import Config
 from nirhist.errors import DatabaseError, NotFoundError, UnreadableError
-from nirhist.git.series import Step, series, series_before
+from nirhist.git.series import Series, Step
 from nirhist.git.trees import Tree
 from nirhist.git.walk import commits_between
 from nirhist.kinds import API_KINDS
@@ -38,7 +38,10 @@ def net_events(snapshots: Snapshots, base: Tree, head: Tree, config: Config) -> 
     )
     if head.edits:
         before = _table(snapshots, committed) or start
-        edits, earlier = Step("", partial(head.diff_since, committed)), partial(series, head.repository, head.commit)
+        edits, earlier = (
+            Step("", partial(head.diff_since, committed)),
+            partial(Series(head.repository).up_to, head.commit),
+        )
         done.append(snapshots.events(before, end, edits, earlier, config.corrections_for(None)))
 
     last_changed = {
@@ -107,7 +110,7 @@ def _steps(snapshots: Snapshots, old: Tree, new: Tree, config: Config) -> Iterat
         )
         # What a merge brings in is the work of other commits.
         step = Step(message, partial(tree.diff_since, parents[0]) if len(parents) == 1 else str)
-        earlier = partial(series_before, repository, commit.id)
+        earlier = partial(Series(repository).before, commit.id)
         events = snapshots.events(before, after, step, earlier, config.corrections_for(commit.id))
         yield [event._replace(commit=commit) for event in events]
         last_readable = after

@@ -35,6 +35,14 @@ class Mined(NamedTuple):
     """Instead of events, where there is no one parent to compare with that is as readable."""
 
 
+class _Removal(NamedTuple):
+    mined: Mined
+    events: list[Event]
+    before: Table
+    after: Table
+    has_asked: bool = False
+
+
 class Miner:
     def __init__(self, repository: Repository, reader: TableReader, diffs: DiffQueue, config: Config) -> None:
         self._repository, self._reader, self._diffs, self._config = repository, reader, diffs, config
@@ -44,12 +52,7 @@ class Miner:
         self, start: str, records: Iterable[Record], tracked: Sequence[str], known: Container[str]
     ) -> Iterator[Mined]:
         """Every node from `start` back to the known ones, roughly newest first."""
-        waiting: deque[tuple[Mined, list[Event], Table, Table]] = deque()
-
-        def explain_oldest() -> Mined:
-            mined, events, before, after = waiting.popleft()
-            return mined._replace(events=self.explained(mined.node, events, before, after))
-
+        waiting: deque[_Removal] = deque()
         reader = self._reader
         for node in self._nodes(start, records, tracked, known):
             precedes_nir = self._precedes_nir(node)
@@ -72,19 +75,31 @@ class Miner:
                 yield mined._replace(events=in_order(events))
                 continue
             self._diffs.request(node.commit.id)
-            waiting.append((mined, events, reader.table, table))
-            if len(waiting) > _MOST_WAITING:
-                yield explain_oldest()
+            waiting.append(_Removal(mined, events, reader.table, table))
+            yield from self._explain_oldest(waiting, _MOST_WAITING)
         self._diffs.start()
-        while waiting:
-            yield explain_oldest()
+        yield from self._explain_oldest(waiting, 0)
 
-    def explained(self, node: Node, events: list[Event], before: Table, after: Table) -> list[Event]:
-        """The events with their removals' successors."""
+    def _explain_oldest(self, waiting: deque[_Removal], leave: int) -> Iterator[Mined]:
+        """One that needs the diffs of earlier commits queues again, so that git makes them meanwhile."""
+        while len(waiting) > leave:
+            removal = waiting.popleft()
+            mined, events, before, after, has_asked = removal
+            lacking: list[str] = []
+            explained = self.explained(mined.node, events, before, after, None if has_asked else lacking)
+            if lacking:
+                waiting.append(removal._replace(has_asked=True))
+            else:
+                yield mined._replace(events=explained)
+
+    def explained(
+        self, node: Node, events: list[Event], before: Table, after: Table, lacking: list[str] | None = None
+    ) -> list[Event]:
+        """The events with their removals' successors. With `lacking`, see `DiffQueue.earlier`."""
         if not removes_a_name(events):
             return in_order(events)
         corrections = self._config.corrections_for(node.commit.id)
-        diff, earlier = self._diffs.take(node.commit.id), self._diffs.earlier(node.commit.id)
+        diff, earlier = self._diffs.take(node.commit.id), self._diffs.earlier(node.commit.id, lacking)
         context = Context(node.message, diff, paths.TABLE_FILES, corrections, earlier)
         return with_lineage(events, before, after, context)
 

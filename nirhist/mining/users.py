@@ -11,10 +11,12 @@ from functools import cached_property, partial
 from nirhist.errors import GitError
 from nirhist.git.diffs import DIFF_EACH_COMMIT, prefetch_diffs
 from nirhist.git.repository import Repository
-from nirhist.git.series import Step, series_before
+from nirhist.git.series import Series, Step
 from nirhist.model import as_text
 
 _COMMITS_PER_FETCH = 12
+_MOST_KEPT = 200
+"""Several for each commit that waits. Mesa's are 13 kB on average."""
 # git repeats a line that is no commit, and no line of a diff looks like this one.
 _END = b"# end\n"
 
@@ -30,9 +32,11 @@ class DiffQueue:
         self._waiting: list[str] = []
         self._diffs: dict[str, Future[str]] = {}
         self._running = ExitStack()
+        self._series = Series(repository)
 
     def request(self, commit: str) -> None:
-        self._waiting.append(commit)
+        if commit not in self._diffs and commit not in self._waiting:
+            self._waiting.append(commit)
         if not self._repository.promisor or len(self._waiting) >= _COMMITS_PER_FETCH:
             self.start()
 
@@ -40,17 +44,26 @@ class DiffQueue:
         prefetch_diffs(self._repository, self._waiting)
         self._diffs |= {commit: self._pool.submit(self._diff, commit) for commit in self._waiting}
         self._waiting = []
+        for oldest in list(self._diffs)[:-_MOST_KEPT]:
+            del self._diffs[oldest]
 
     def take(self, commit: str) -> str:
         if commit not in self._diffs:
-            if commit not in self._waiting:
-                self._waiting.append(commit)
+            self.request(commit)
             self.start()
-        return self._diffs.pop(commit).result()
+        return self._diffs[commit].result()
 
-    def earlier(self, commit: str) -> Callable[[], Iterator[Step]]:
-        """For `Context.earlier`."""
-        return partial(series_before, self._repository, commit, self.take)
+    def earlier(self, commit: str, lacking: list[str] | None) -> Callable[[], Iterator[Step]]:
+        """For `Context.earlier`. With `lacking`, a diff that nobody has requested is empty, and is listed there."""
+
+        def diff_of(other: str) -> str:
+            if lacking is None or other in self._diffs:
+                return self.take(other)
+            lacking.append(other)
+            self.request(other)
+            return ""
+
+        return partial(self._series.before, commit, diff_of)
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)

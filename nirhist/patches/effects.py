@@ -15,7 +15,7 @@ from nirhist.check.review import review
 from nirhist.config import FILE_NAME, parse_config
 from nirhist.errors import InputError, UnreadableError
 from nirhist.git.globs import matches_any
-from nirhist.git.series import Step, series
+from nirhist.git.series import Series, Step
 from nirhist.git.trees import Tree
 from nirhist.kinds import TABLE_KINDS
 from nirhist.model import Event
@@ -64,7 +64,7 @@ def patch(snapshots: Snapshots, inputs: Sequence[Input], base_spec: str | None, 
                 tables, notes = (old, new), [*notes, *(f"Unreadable, so left out: {p}" for p in problems)]
             step, patches_before = Step(item.message, partial(after.diff_since, before)), applied_steps.get(before, [])
             applied_steps[after] = [step, *patches_before]
-            earlier = partial(chain, patches_before, series(workspace.repository, before.commit))
+            earlier = partial(chain, patches_before, Series(workspace.repository).up_to(before.commit))
             events = snapshots.annotate(snapshots.events(*tables, step, earlier, config.corrections_for(item.commit)))
             in_tables = [event for event in events if event.kind in TABLE_KINDS]
             causes = Causes(partial(stored_past, workspace), in_tables, before.commit)
