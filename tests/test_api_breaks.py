@@ -227,3 +227,9 @@ def test_a_field_that_is_no_longer_a_pointer(api):
     base = api.git("rev-parse", "HEAD").strip()
     api.git("cherry-pick", changed)
     assert raised(api.json("check", "--base", base, exit=1)["findings"]) == [("field-type", "nir_knot.owner")]
+
+
+def test_a_function_clashes_with_a_typedef_but_not_with_a_tag(api):
+    base = api.commit(files={DRIVER: '#include "nir.h"\nstatic int ply(void)\n{\n}\nstatic int lay(void)\n{\n}\n'})
+    api.append("enum ply { ONE };\ntypedef enum lay { LEFT } lay;\nvoid nir_spin(enum ply how);", HEADER).commit()
+    assert raised(api.json("check", "--base", base, exit=1)["findings"]) == [("name-collision", "lay")]

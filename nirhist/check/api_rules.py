@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 
 from nirhist.c.scopes import CType, parse_type
+from nirhist.c.words import occurrences
 from nirhist.check.api_calls import Calls
 from nirhist.check.faults import Fault
-from nirhist.kinds import Declared, Field, Function, Macro
+from nirhist.kinds import Declared, Field, Function, Macro, Type
 from nirhist.model import Key, key_of
 from nirhist.scan.api import Api, with_renamed_type
 from nirhist.scan.calls import is_pasted
@@ -70,6 +71,8 @@ class ApiRules:
         if not function or mention.start > function.body or function.name(file.code) != mention.word:
             return
         word, header = mention.word, self._target.file(entry.header)
+        if isinstance(entry, Type) and _is_only_a_tag(word, header):
+            return
         is_static = "static" in file.code[function.start : mention.start].split()
         in_header = header.definition(word)
         has_a_body = not isinstance(entry, Function) or (in_header and header.outline.function_at(in_header.start))
@@ -139,6 +142,12 @@ class ApiRules:
             if owner in self._structs and f"{owner}.{field.member}" not in self._target.api.fields:
                 left.setdefault(field.member, []).append(key_of(field))
         return left
+
+
+def _is_only_a_tag(word: str, header: SourceFile) -> bool:
+    """In C, `enum mode` and a function `mode` do not clash."""
+    places = occurrences(frozenset([word]), header.code)
+    return all(token_before(header.code, place.start()) in ("struct", "union", "enum") for place in places)
 
 
 def _names_an_index(file: SourceFile, member: Mention) -> bool:
