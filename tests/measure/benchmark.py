@@ -63,28 +63,47 @@ class Benchmark:
 
     def all(self, port, slow):
         with History(self.clone, self.db) as history:
-            table, events = history.table().table, history.log().events
+            table, events = history.table(kind="all").table, history.log().events
+            gone = next((e.old[0] for e in history.log(kind="function", types="rename").events), None)
         name = next(entry.name for entry in table.intrinsics.values() if entry.name.startswith("load") and entry.srcs)
         opcode = next(
             entry.name for entry in table.opcodes.values() if entry.input_sizes == (0, 0) and "int" in entry.output_type
         )
-        middle = events[len(events) // 2].commit.id
-        removal = next(event.commit.id for event in events if event.type not in ("add", "change"))
         self.unit = statistics.median(self.pickaxe(name, paths.INTRINSICS[0]) for _ in range(ROUNDS))
         print(f"git log -S: {self.unit:.2f} s. Database: {self.db.stat().st_size / 1e6:.1f} MB.\n")
         print("| Command | Seconds | Ratio | Seconds, API | Ratio, API | MB |\n|---|--:|--:|--:|--:|--:|")
-
+        self.row("the first answer, `log NAME`", ["log", name], lambda h: h.log(name), self.db.unlink)
         self.row("`crawl`, cold", ["crawl"], History.crawl, self.db.unlink)
         self.row("`crawl`, nothing new", ["crawl"], History.crawl)
+        self.queries(name, opcode, gone, events[len(events) // 2].commit.id)
+        self.reviews(next(event.commit.id for event in events if event.type not in ("add", "change")))
+        if port:
+            self.first_and_later("`port`", ["port", port, "--onto", "HEAD"], lambda h: h.port("HEAD", port))
+        if slow:
+            site = self.scratch / "site"
+            self.first_and_later("`site`", ["site", site], lambda h: h.site(site), lambda: shutil.rmtree(site))
+            self.row("`verify`", ["verify"], rounds=1)
+            self.histories(events)
+
+    def first_and_later(self, title, args, call, before=lambda: None):
+        self.row(f"{title}, the first time", args, rounds=1)
+        self.row(title, args, call, before)
+
+    def queries(self, name, opcode, gone, middle):
         self.row("`log NAME`", ["log", name], lambda h: h.log(name))
         self.row("`log`, all events", ["log"], History.log)
         self.row("`show`, intrinsic", ["show", name], lambda h: h.show(name))
         self.row("`show`, opcode", ["show", opcode], lambda h: h.show(opcode))
+        if gone:
+            self.first_and_later("`show`, renamed function", ["show", gone], lambda h: h.show(gone))
         self.row("`blame`", ["blame", name], lambda h: h.blame(name))
         self.row("`table`", ["table"], History.table)
         self.row("`diff`, half of all events", ["diff", middle], lambda h: h.diff(middle))
+        self.row("`diff --kind api`", ["diff", middle, "--kind", "api"], lambda h: h.diff(middle, kind="api"))
         self.row("`eval`", ["eval", opcode, 1, 2], lambda h: h.evaluate(opcode, 1, 2))
         self.row("`uses`", ["uses", name], lambda h: h.uses(name))
+
+    def reviews(self, removal):
         for title, head in ("the last commit", "HEAD"), ("a removal", removal):
             ends = f"{head}^", head
             self.row(f"`check`, {title}", ["check", "--base", ends[0], "--head", head], lambda h, e=ends: h.check(*e))
@@ -93,23 +112,24 @@ class Benchmark:
             series = self.scratch / f"{count}.mbox"
             series.write_text(self.git("format-patch", "--stdout", f"{last}~{count}..{last}", "--", *SOURCE_PATTERNS))
             self.row(f"`patch`, the last {count}", ["patch", series], lambda h, file=series: h.patch(file))
-        if port:
-            self.row("`port`", ["port", port, "--onto", "HEAD"], lambda h: h.port("HEAD", port))
-        site = self.scratch / "site"
-        self.row("`site`", ["site", site], lambda h: h.site(site), lambda: shutil.rmtree(site, ignore_errors=True))
-        if slow:
-            self.row("`verify`", ["verify"], rounds=1)
-            self.unit = self.pickaxe(f"nir_op_{opcode}", *SOURCE_PATTERNS)
-            print(f"| One `git log -S` on all sources, the unit below | {self.unit:.0f} | | | | |")
-            self.row("`uses --history`, first use", ["uses", opcode, "--history"], rounds=1)
-            self.row("`uses --history`", ["uses", name, "--history"], lambda h: h.use_history(name))
+
+    def histories(self, events):
+        born = [event.new[0] for event in events if (event.kind, event.type) == ("intrinsic", "add")]
+        young, old = born[len(born) // 4], born[-1]
+        self.unit = self.pickaxe(f"nir_intrinsic_{old}", *SOURCE_PATTERNS)
+        print(f"| One `git log -S` on all sources, the unit below | {self.unit:.2f} | | | | |")
+        unindexed = self.db.read_bytes()
+        for title, name in ("a name of the last quarter", young), ("the oldest name", old):
+            self.db.write_bytes(unindexed)
+            self.row(f"`uses --history`, the first time, {title}", ["uses", name, "--history"], rounds=1)
+        self.row("`uses --history`", ["uses", young, "--history"], lambda h: h.use_history(young))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clone")
     parser.add_argument("--port", metavar="A..B", help="commits to port onto HEAD")
-    parser.add_argument("--slow", action="store_true", help="also verify and uses --history, which take minutes")
+    parser.add_argument("--slow", action="store_true", help="also site, verify and uses --history, which take minutes")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         Benchmark(given.clone, Path(scratch)).all(given.port, given.slow)
