@@ -29,6 +29,7 @@ class Tree:
     ) -> None:
         """`edits` has the files that differ from the commit's: their content, or None if deleted."""
         self.repository, self.commit, self.edits, self.label = repository, commit, edits, label or commit
+        self._committed: dict[tuple[str, ...], dict[str, str]] = {}
 
     @classmethod
     def staged(cls, repository: Repository, head: str) -> Tree:
@@ -48,11 +49,15 @@ class Tree:
         return cls(repository, head, edits, "the work tree")
 
     def edited(self, edits: Mapping[str, bytes | None], label: str) -> Tree:
-        return Tree(self.repository, self.commit, {**self.edits, **edits}, label)
+        tree = Tree(self.repository, self.commit, {**self.edits, **edits}, label)
+        tree._committed = self._committed
+        return tree
 
     def files(self, paths: tuple[str, ...]) -> dict[str, str]:
         """The blob id of each file that is, or is under, one of `paths`."""
-        files = self.repository.files(self.commit, paths)
+        if paths not in self._committed:
+            self._committed[paths] = self.repository.files(self.commit, paths)
+        files = dict(self._committed[paths])
         for path, content in self.edits.items():
             if content is None:
                 files.pop(path, None)

@@ -48,6 +48,13 @@ class Snapshots:
 
         return TableReader(self._read_blob)
 
+    @cached_property
+    def _header_reader(self) -> TableReader:
+        """It runs no table, so it has no sandbox to close."""
+        from nirhist.extract.reader import TableReader
+
+        return TableReader(self._read_blob)
+
     def _read_blob(self, blob: str) -> bytes:
         return self._uncommitted[blob] if blob in self._uncommitted else self.workspace.repository.read(blob)
 
@@ -89,20 +96,16 @@ class Snapshots:
 
     def with_api(self, before: Tree, after: Tree, globs: Sequence[str]) -> tuple[Table, Table, list[Unreadable]]:
         """Both tables with the declarations of these headers, and what `after` alone leaves unreadable."""
-        from nirhist.extract.reader import TableReader
-
+        reader = self._header_reader
         tables: list[Table] = []
         problems: list[tuple[Unreadable, ...]] = []
-        with TableReader(self._read_blob) as reader:
-            for tree in before, after:
-                files = {p: blob for p, blob in tree.files_matching(globs).items() if p not in paths.TABLE_FILES}
-                self._uncommitted |= {blob: tree.edits[p] or b"" for p, blob in files.items() if p in tree.edits}
-                self.workspace.repository.prefetch(set(files.values()) - self._uncommitted.keys())
-                reader.move(files)
-                tables.append(
-                    Table({**self.table(tree).parts, **{kind: reader.table.parts[kind] for kind in API_KINDS}})
-                )
-                problems.append(reader.unreadable)
+        for tree in before, after:
+            files = {p: blob for p, blob in tree.files_matching(globs).items() if p not in paths.TABLE_FILES}
+            self._uncommitted |= {blob: tree.edits[p] or b"" for p, blob in files.items() if p in tree.edits}
+            self.workspace.repository.prefetch(set(files.values()) - self._uncommitted.keys())
+            reader.move(files)
+            tables.append(Table({**self.table(tree).parts, **{kind: reader.table.parts[kind] for kind in API_KINDS}}))
+            problems.append(reader.unreadable)
         old, new = with_hidden(tables[0], problems[0], tables[1:]), with_hidden(tables[1], problems[1], tables[:1])
         return old, new, [problem for problem in problems[1] if problem not in problems[0]]
 
