@@ -49,6 +49,7 @@ class _Statement(NamedTuple):
 class Sections:
     def __init__(self, path: str, text: str) -> None:
         self._statements = list(_python_statements(text) if path.endswith(".py") else _header_statements(text))
+        self._helper_headings: dict[int, str | None] = {}
 
     def comment_at(self, line: int) -> str | None:
         position = bisect_right(self._statements, line, key=lambda statement: statement.line) - 1
@@ -84,9 +85,21 @@ class Sections:
 
     def _of_helper(self, position: int) -> str | None:
         """The heading over the helper that the statement calls, if the calls follow it without another subject."""
+        calls: list[int] = []
+        heading = self._look_for_helper(position, calls)
+        self._helper_headings |= dict.fromkeys(calls, heading)
+        return heading
+
+    def _look_for_helper(self, position: int, calls: list[int]) -> str | None:
+        """`calls` gains those on the way. They all have the same answer, so none is passed twice."""
         callee = self._statements[position].callee
         passed_helper = paragraph_belongs = False
-        for statement in reversed(self._statements[: position + 1]):
+        for at in range(position, -1, -1):
+            statement = self._statements[at]
+            if statement.callee == callee and not passed_helper:
+                if at in self._helper_headings:
+                    return self._helper_headings[at]
+                calls.append(at)
             lead = statement.lead
             passed_helper = passed_helper or statement.helper == callee
             if passed_helper:
