@@ -5,14 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from nirhist.git.diffs import C_SUFFIXES, CPP_SUFFIXES, PLAIN, prefetch_diffs
+from nirhist.git.diffs import C_SUFFIXES, CPP_SUFFIXES, PLAIN, SOURCE_PATTERNS, prefetch_diffs
 from nirhist.git.repository import Repository, as_lines
 from nirhist.model import Commit, as_text
 
 LOOK_BACK = 8000
 """About half a year of Mesa, which is as long as users have been given to move."""
 MAX_COMMITS = 120
-_SOURCES = [f"*{suffix}" for suffix in (*C_SUFFIXES, *CPP_SUFFIXES)]
+_RECORDS_PER_CALL = 1000
+_MOST_RECORDS = 5 * LOOK_BACK
+"""Some 40 MB."""
+_SOURCES = [pattern for pattern in SOURCE_PATTERNS if pattern.endswith((*C_SUFFIXES, *CPP_SUFFIXES))]
 _DIFF = ("diff-tree", "--stdin", *PLAIN, "-U4", "-a", "--", *_SOURCES)
 """With context, as a statement that is cut off is no example."""
 
@@ -21,6 +24,7 @@ class Commits:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._logs: tuple[str, list[str]] = "", []
+        self._records: dict[str, tuple[list[str], str]] = {}
         self._diffs: dict[str, str] = {}
 
     def leading_to(self, commit: Commit, word: str, arrivals: Sequence[Commit]) -> list[str]:
@@ -33,10 +37,31 @@ class Commits:
         return list(dict.fromkeys([commit.id, *(record.partition("\n")[0] for record in records)]))[:MAX_COMMITS]
 
     def _log(self, commit: str) -> list[str]:
+        """The nearest commits but merges. Lessons look back over much the same ones, which are read once."""
         if self._logs[0] != commit:
-            options = (f"-{LOOK_BACK}", "--no-merges", "--no-commit-header", "--format=%H%n%an%n%cs%n%B%x00")
-            self._logs = commit, as_text(self._repository.run("rev-list", *options, commit)).split("\0\n")
+            if len(self._records) > _MOST_RECORDS:
+                self._records.clear()
+            log: list[str] = []
+            todo, seen = [commit], {commit}
+            for current in todo:
+                parents, record = self._records.get(current) or self._read_from(current)
+                if len(parents) < 2:
+                    log.append(record)
+                if len(log) == LOOK_BACK:
+                    break
+                for parent in parents:
+                    if parent not in seen:
+                        seen.add(parent)
+                        todo.append(parent)
+            self._logs = commit, log
         return self._logs[1]
+
+    def _read_from(self, commit: str) -> tuple[list[str], str]:
+        options = (f"-{_RECORDS_PER_CALL}", "--no-commit-header", "--format=%P%n%H%n%an%n%cs%n%B%x00")
+        for listed in as_text(self._repository.run("rev-list", *options, commit)).split("\0\n")[:-1]:
+            parents, _, record = listed.partition("\n")
+            self._records[record.partition("\n")[0]] = parents.split(), record
+        return self._records[commit]
 
     def diffs(self, commits: Sequence[str]) -> Iterator[tuple[str, str]]:
         missing = [commit for commit in commits if commit not in self._diffs]
