@@ -201,3 +201,20 @@ def test_it_never_passes_for_not_looking(repo):
 def test_rules_are_listed_and_explained(repo):
     assert len(repo.json("rules")["rules"]) == 16
     assert "catch-all" in repo.run("rules", "stale-name").out
+
+
+def test_a_name_that_the_macro_of_a_header_pastes(repo):
+    header = {DRIVER.rpartition("/")[0] + "/cases.h": "#define HANDLE(name) case nir_intrinsic_##name:\n"}
+    user = {DRIVER: '#include "cases.h"\n' + function("switch (instr->intrinsic) { HANDLE(pause) break; }")}
+    first = repo.commit(files=header)
+    used = repo.commit(files=user)
+    assert repo.json("check", "--base", first)["findings"] == []
+    repo.edit({'"pause"': '"doze"'}).commit()
+    assert ("stale-name", "pause") in raised(repo.json("check", "--base", used, exit=1)["findings"])
+
+    repo.git("switch", "-c", "late", first)
+    renamed = repo.edit({'"pause"': '"doze"'}).commit()
+    repo.commit(files=user)
+    assert raised(repo.json("check", "--base", renamed, exit=1)["findings"]) == [("stale-name", "pause")]
+    (finding,) = repo.json("port", f"{first}..{used}", "--onto", renamed, exit=1)["findings"]
+    assert (finding["name"], finding["path"]) == ("pause", DRIVER)

@@ -9,10 +9,14 @@ from nirhist.check.entry_changes import breaks_calls, lost_indices, moved_source
 from nirhist.check.findings import is_ignored
 from nirhist.config import Config
 from nirhist.model import Event, Key, key_of
+from nirhist.scan.borrowing import borrowed_mentions, lends, possible_borrowers
 from nirhist.scan.codebase import Codebase
+from nirhist.scan.identifiers import may_use_the_api, sees_the_api
 from nirhist.scan.mentions import CALL, Mention, without_variant
 from nirhist.scan.source import SourceFile
 from nirhist.scan.spellings import entry_meant, spellings_of
+
+_INVOCATION = re.compile(r"\b[A-Z][A-Z\d_]*\s*\(")
 
 
 class Comparison:
@@ -25,8 +29,22 @@ class Comparison:
         """The same for the C API."""
         users = after.files_naming(self.affected | self.api_words)
         self.changed = [path for path in changed if not is_ignored(path, config)]
+        if self.affected:  # that search has found every header that pastes
+            self.borrowers = set(possible_borrowers(after, filter(lends, map(after.file, users))))
+        else:
+            self.borrowers = set(filter(self._newly_invokes_a_macro, self.changed))
+        users = users | self.borrowers
         self.others = [path for path in sorted(users.difference(changed)) if not is_ignored(path, config)]
         """The files that stay as they are, and may have one of those words."""
+
+    def _newly_invokes_a_macro(self, path: str) -> bool:
+        file = self.after.file(path)
+        lines = self.new_lines(file) if sees_the_api(path) and may_use_the_api(file) else ()
+        return any(_INVOCATION.search(file.code, *file.span_of_line(line)) for line in lines)
+
+    def borrowed(self, end: Codebase, file: SourceFile) -> list[Mention]:
+        """What a header's macros paste in the file. Following its includes is slow, so few are asked."""
+        return borrowed_mentions(end, file) if file.path in self.borrowers else []
 
     def new_lines(self, file: SourceFile) -> set[int]:
         """The numbers of those whose code the file did not have before."""

@@ -44,14 +44,14 @@ def _new_faults(comparison: Comparison, rules: CodeRules) -> list[Fault]:
     before, after = comparison.before, comparison.after
     faults: list[Fault] = []
     for file in map(after.file, comparison.changed):
-        faults += rules.faults(file, comparison.in_question(file))
+        faults += rules.faults(file, [*comparison.in_question(file), *comparison.borrowed(after, file)])
     for file in map(after.file, comparison.others):
-        faults += rules.faults(file, file.mentions_of(comparison.affected))
+        faults += rules.faults(file, [*file.mentions_of(comparison.affected), *comparison.borrowed(after, file)])
     if not faults:
         return []
     words = frozenset(without_variant(fault.mention.word) for fault in faults if fault.mention.role != DESIGNATOR)
     words |= spellings_of(fault.user for fault in faults if fault.user)
     old_rules, earlier = CodeRules(before, before, None), list[Fault]()
     for file in map(before.file, sorted({*comparison.changed, *(fault.file.path for fault in faults)})):
-        earlier += old_rules.faults(file, file.mentions_of(words))
+        earlier += old_rules.faults(file, [*file.mentions_of(words), *comparison.borrowed(before, file)])
     return introduced(faults, earlier)

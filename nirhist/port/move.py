@@ -19,8 +19,9 @@ from nirhist.port.causes import PortCauses
 from nirhist.queries.snapshots import Snapshots
 from nirhist.queries.workspace import Point
 from nirhist.scan import prefixes
+from nirhist.scan.borrowing import borrowed_mentions
 from nirhist.scan.codebase import Codebase
-from nirhist.scan.identifiers import identifiers, sees_the_api
+from nirhist.scan.identifiers import identifiers, may_use_the_api, sees_the_api
 from nirhist.scan.mentions import NAME, Mention
 from nirhist.scan.source import SourceFile
 
@@ -77,9 +78,11 @@ class Move:
         return lines is None or line in lines
 
     def _mentions(self, file: SourceFile, lines: set[int] | None) -> list[Mention]:
+        borrowed = borrowed_mentions(self.source, file) if may_use_the_api(file) else []
         if lines is None:
-            return file.mentions
+            return [*file.mentions, *borrowed]
         found = [file.settled(mention) for mention in file.mentions_of(None) if file.touches(mention, lines)]
+        found += (mention for mention in borrowed if file.touches(mention, lines))
         if file.path in paths.INTRINSICS:
             found += _indices_in_table(file, lines, self.source.table)
         return found
