@@ -25,6 +25,9 @@ def test_without_tags(repo):
     assert (birth(repo, "first")["release"], birth(repo, "first")["merge_request"]) == ("1.0", link)
     assert birth(repo, "second")["release"] == "1.1"
     assert brief(repo.json("diff", "1.0", "1.1")["events"]) == ["add >second"]
+    assert "inferred from VERSION" in repo.run("crawl").out
+    repo.git("tag", "1.0-branchpoint", "HEAD~2")
+    assert repo.json("crawl")["notes"] == []
 
 
 def test_a_series_that_never_shipped(repo):

@@ -47,5 +47,15 @@ def status(workspace: Workspace, new_revisions: int) -> Status:
         store.count_events(),
         {name: commit for name, (commit, _) in store.tips().items()},
         unreadable_in(store),
-        workspace.gaps(revisions, KINDS),
+        [*workspace.gaps(revisions, KINDS), *_about_releases(store)],
     )
+
+
+def _about_releases(store: Store) -> list[str]:
+    """A span begins with the tag or stable branch that fixes its branch point."""
+    if not any(span.startswith("..") for span in store.setting("after_branch_points") or ()):
+        return []
+    return [
+        "Releases with no tag here are inferred from VERSION, so a commit just before a bump may be given one too "
+        "early. `git fetch --tags` and another crawl make them exact."
+    ]
