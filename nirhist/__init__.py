@@ -1,4 +1,4 @@
-"""The history of Mesa's NIR intrinsics, indices and opcodes. Start with `History`."""
+"""The history of Mesa's NIR: its intrinsics, indices, opcodes and C API. Start with `History`."""
 
 from nirhist.api import History
 from nirhist.errors import DatabaseError, GitError, InputError, NirhistError, NotFoundError, UnreadableError

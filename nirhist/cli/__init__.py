@@ -25,7 +25,7 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 @click.version_option(package_name="nirhist")
 @click.pass_context
 def nirhist(context: click.Context, repo: str | None, db: str | None, config: str | None, no_pager: bool) -> None:
-    """The history of Mesa's NIR intrinsics, indices and opcodes.
+    """The history of Mesa's NIR: its intrinsics, indices, opcodes and C API.
 
     REV is anything that git accepts, or a release such as 24.1. NAME is a name as the table or
     the code spells it, or a glob. Exit status: 0 fine, 1 findings, 2 could not do the job.
@@ -35,6 +35,7 @@ def nirhist(context: click.Context, repo: str | None, db: str | None, config: st
       nirhist demo
       nirhist -C ~/mesa show load_ubo
       nirhist -C ~/mesa diff 24.0 25.0
+      nirhist -C ~/mesa port --onto origin/main
     """
     context.obj = context.with_resource(Session(repo, db, config, pager=not no_pager))
 

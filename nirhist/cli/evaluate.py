@@ -27,7 +27,7 @@ def _settings(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> 
 @format_option()
 @pass_session
 def evaluate(session: Session, /, name: str, arguments: tuple[str, ...], format_: str, **settings: Any) -> None:
-    """Run an opcode or a modelled intrinsic, as it was defined at a revision.
+    """Run an opcode or intrinsic as it was defined at a revision.
 
     In an ARG, `,` separates components and `/` lanes. Hexadecimal is raw bits.
 

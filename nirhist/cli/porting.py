@@ -25,7 +25,7 @@ from nirhist.rules import failing
 @format_option()
 @pass_session
 def uses(session: Session, name: str, at: str, kind: str | None, history: bool, format_: str) -> None:
-    """Show which backends have a case for NAME, build it, or set its lowering option.
+    """Show which backends handle, build, call or lower NAME.
 
     \b
     Examples:

@@ -34,7 +34,7 @@ from nirhist.queries.names import is_about_api
 @format_option("csv", "markdown", "c")
 @pass_session
 def table(session: Session, /, format_: str, **filters: Any) -> None:
-    """List the intrinsics, indices and opcodes at a revision, or with --kind, the C API.
+    """List the tables at a revision, or with --kind, the C API.
 
     \b
     Examples:
