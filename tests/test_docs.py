@@ -23,14 +23,18 @@ def blocks(language):
     return [pytest.param(block, id=page.name) for page in PAGES for block in pattern.findall(page.read_text())]
 
 
+def assert_printed(block, *options, git=None):
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+        before, _, command = command.rpartition(" | ")
+        piped = git(*shlex.split(before)[1:]) if before else None
+        printed = nirhist(*options, *shlex.split(command)[1:], stdin=piped, exit=None).out
+        assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
+
+
 @pytest.mark.parametrize("block", blocks("console"))
 def test_commands_print_what_is_shown(toy, monkeypatch, block):
     monkeypatch.chdir(toy.path)
-    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
-        before, _, command = command.rpartition(" | ")
-        piped = toy.git(*shlex.split(before)[1:]) if before else None
-        printed = nirhist(*shlex.split(command)[1:], stdin=piped, exit=None).out
-        assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
+    assert_printed(block, git=toy.git)
 
 
 @pytest.mark.parametrize("block", blocks("pycon"))
@@ -58,6 +62,14 @@ def test_nothing_is_left_out():
     assert [name for name in vars(History) if name[0] != "_" and not re.search(rf"[`.]{name}\b", docs["api"])] == []
 
 
-def test_links():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)

@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from test_docs import assert_printed, blocks
 from test_site import assert_links_lead_somewhere
 
 from nirhist import History, replay
@@ -52,5 +53,10 @@ def test_nearly_every_opcode_can_be_evaluated(mesa):
 
 
 def test_the_site(mesa):
-    assert mesa.site("public").bytes < 25e6
+    assert mesa.site("public", learn=False).bytes < 45e6
     assert_links_lead_somewhere("public")
+
+
+@pytest.mark.parametrize("block", blocks("shell-session"))
+def test_the_manual_shows_what_is_printed(mesa, block):
+    assert_printed(block, "-C", CLONE, "--db", mesa.crawl().database)

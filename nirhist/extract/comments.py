@@ -1,4 +1,4 @@
-"""Which comment is an entry's own. The rules are in docs/how-it-works.md."""
+"""Which comment is an entry's own. None is better than another entry's."""
 
 from __future__ import annotations
 
