@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterable
 from functools import lru_cache
@@ -25,7 +24,14 @@ def occurrences(words: frozenset[str], code: str) -> list[re.Match[str]]:
 def beginnings_of(words: frozenset[str]) -> list[str]:
     """Few and long, and each of the words has one."""
     groups = groupby(sorted(words), lambda word: word[:_SHORTEST_BEGINNING])
-    return [os.path.commonprefix(list(group)) for _, group in groups]  # noqa: RUF071, as these are no paths
+    return [_shared_beginning(list(group)) for _, group in groups]
+
+
+def _shared_beginning(words: list[str]) -> str:
+    shared = words[0]
+    while not all(word.startswith(shared) for word in words):
+        shared = shared[:-1]
+    return shared
 
 
 @lru_cache(maxsize=2048)
