@@ -1,4 +1,4 @@
-"""The public API: one method to a command. Each imports what it needs, so that queries start fast."""
+"""The public API: one method to a command. What only some need is imported lazily, so that queries start fast."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import gc
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial, wraps
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from nirhist.errors import InputError, one_of
 from nirhist.kinds import FIELDS, KIND_CHOICES, KINDS, TABLE_KINDS, Intrinsic, Opcode
@@ -17,24 +17,27 @@ from nirhist.queries.lifetimes import NameHistory
 from nirhist.queries.names import ALL, can_be_in_tables_alone, is_about_api, is_in_tables_alone, kinds_of
 from nirhist.queries.tables import Snapshot, TableFilter
 from nirhist.queries.workspace import Workspace
-
-if TYPE_CHECKING:
-    from nirhist.check.findings import Report
-    from nirhist.eval.evaluation import Evaluation
-    from nirhist.patches.effects import Effect
-    from nirhist.patches.reading import Input
-    from nirhist.port.porting import Port
-    from nirhist.queries.blame import Blame
-    from nirhist.queries.breaking import Breaking
-    from nirhist.queries.diff import Diff
-    from nirhist.queries.log import Log
-    from nirhist.queries.pages import Page
-    from nirhist.queries.snapshots import Snapshots
-    from nirhist.queries.status import Status
-    from nirhist.queries.uses import UseHistory, Uses
-    from nirhist.queries.verify import Verification
-    from nirhist.site.building import Site
-    from nirhist.store.rewrites import Lesson
+lazy from nirhist.check.findings import Report
+lazy from nirhist.check.gate import check
+lazy from nirhist.eval.evaluation import Evaluation, Request, evaluability, evaluate
+lazy from nirhist.eval.witness import with_witnesses
+lazy from nirhist.git.clone import clone
+lazy from nirhist.patches.effects import Effect, patch
+lazy from nirhist.patches.reading import Input
+lazy from nirhist.port.porting import Port, ends, port
+lazy from nirhist.port.writing import as_patch, write
+lazy from nirhist.queries.blame import Blame, blame
+lazy from nirhist.queries.breaking import Breaking, between, of_page
+lazy from nirhist.queries.diff import Diff, diff
+lazy from nirhist.queries.log import Log, LogFilter, log, split_range
+lazy from nirhist.queries.pages import Page, only_entry, show
+lazy from nirhist.queries.snapshots import Snapshots
+lazy from nirhist.queries.status import Status, status
+lazy from nirhist.queries.uses import UseHistory, Uses, first_birth, indexed_keys, use_history, uses
+lazy from nirhist.queries.verify import Verification, verify
+lazy from nirhist.rewrites.lessons import Lessons
+lazy from nirhist.site.building import Site, finished_releases, site
+lazy from nirhist.store.rewrites import Lesson
 
 Path = str | os.PathLike[str]
 _TABLE_FIELDS = {field for kind in TABLE_KINDS for field in KINDS[kind].entry._fields}
@@ -57,16 +60,12 @@ def _kind(kind: str | None) -> str | None:
 
 
 def _with_witnesses(events: list[Event]) -> list[Event]:
-    from nirhist.eval.witness import with_witnesses
-
     return with_witnesses(events)
 
 
 def _with_evaluation(page: Page) -> Page:
     if page.gone or not isinstance(page.entry, Intrinsic | Opcode):
         return page
-    from nirhist.eval.evaluation import evaluability
-
     return page._replace(evaluation=evaluability(page.entry))
 
 
@@ -113,8 +112,6 @@ class History:
         cls, url: str | None = None, folder: Path | None = None, db: Path | None = None, *, progress: Progress = _silent
     ) -> History:
         """Makes a blobless clone, of upstream Mesa by default."""
-        from nirhist.git.clone import clone
-
         return cls(clone(url, os.fspath(folder) if folder else None, progress), db, progress=progress)
 
     def __enter__(self) -> History:
@@ -139,15 +136,11 @@ class History:
     @_reads_one_state
     def crawl(self, *revisions: str) -> Status:
         """Mines these revisions, or HEAD."""
-        from nirhist.queries.status import status
-
         return status(self._workspace, self._crawler.crawl(*revisions or ["HEAD"]))
 
     @_reads_one_state
     def verify(self) -> Verification:
         """Holds replay against direct evaluation at every crawled revision."""
-        from nirhist.queries.verify import verify
-
         if self._workspace.has_head() or not self._workspace.store.tips():
             self._crawler.crawl("HEAD")  # it also drops the branches that are gone
         return verify(self._workspace, self._progress)
@@ -194,9 +187,6 @@ class History:
     @_reads_one_state
     def show(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> list[Page]:
         """One page for each entry that the name or glob means."""
-        from nirhist.queries.breaking import of_page
-        from nirhist.queries.pages import show
-
         history, name, kind = self._about(name, at, kind)
         pages = [_with_evaluation(page) for page in show(history, name, kind)]
         breaking = [of_page(history, page) for page in pages]
@@ -205,8 +195,6 @@ class History:
 
     def _lessons(self, breaking: Sequence[Breaking], may_learn: bool) -> list[Lesson]:
         """Rules name the C API, so none is learned before that has been mined."""
-        from nirhist.rewrites.lessons import Lessons
-
         workspace = self._workspace
         can_learn = may_learn and breaking and not workspace.database_only and workspace.has_api
         return Lessons(workspace.store, workspace.repository if can_learn else None).about(breaking, self._progress)
@@ -224,8 +212,6 @@ class History:
         limit: int | None = None,
     ) -> Log:
         """Events, newest first: all of them, or those of one entry through its renames."""
-        from nirhist.queries.log import LogFilter, log, split_range
-
         types = [one_of(type_, EVENT_TYPES, "event type") for type_ in _many(types)]
         fields = [one_of(field, FIELDS, "field") for field in _many(fields)]
         if fields and not kind and not name and not _TABLE_FIELDS.issuperset(fields):
@@ -239,8 +225,6 @@ class History:
     @_reads_one_state
     def blame(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> list[Blame]:
         """The commit that last set each field."""
-        from nirhist.queries.blame import blame
-
         return blame(*self._about(name, at, kind))
 
     @_reads_one_state
@@ -248,9 +232,6 @@ class History:
         self, start: str, end: str = "HEAD", *, kind: str | None = None, witnesses: bool = False, rewrites: bool = False
     ) -> Diff:
         """The net events that turn the table at `start` into the one at `end`."""
-        from nirhist.queries.breaking import between
-        from nirhist.queries.diff import diff
-
         kind = _kind(kind)
         one, other = self._crawler.locate(start, end, api=is_about_api(kind))
         found = diff(self._workspace, one, other, kind)
@@ -260,8 +241,6 @@ class History:
         return found._replace(events=_with_witnesses(found.events)) if witnesses else found
 
     def _snapshots(self, witnesses: bool) -> Snapshots:
-        from nirhist.queries.snapshots import Snapshots
-
         return Snapshots(self._workspace, _with_witnesses if witnesses else list)
 
     @_reads_one_state
@@ -269,8 +248,6 @@ class History:
         self, base: str | None = None, head: str | None = None, *, staged: bool = False, witnesses: bool = False
     ) -> Report:
         """What the rules find in the change from `base` to `head`, which defaults to the work tree."""
-        from nirhist.check.gate import check
-
         self._crawler.learn_releases(base, head)
         return check(
             self._snapshots(witnesses), partial(self._crawler.seen_from, with_future=False), base, head, staged
@@ -281,23 +258,17 @@ class History:
         self, *files: Input, base: str | None = None, check: bool = False, witnesses: bool = False
     ) -> list[Effect]:
         """What each patch in these files, folders or binary streams does. `check` runs the rules too."""
-        from nirhist.patches.effects import patch
-
         self._crawler.learn_releases(base)
         return patch(self._snapshots(witnesses), files, base, check)
 
     @_reads_one_state
     def uses(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> Uses:
         """The places that have a case for an entry, build or call it, set its lowering option, or name it."""
-        from nirhist.queries.uses import uses
-
         return uses(*self._about(name, at, kind))
 
     @_reads_one_state
     def use_history(self, name: str, at: str = "HEAD", *, kind: str | None = None) -> UseHistory:
         """When each component gained or lost such a use. It indexes all names, back to this one's birth."""
-        from nirhist.queries.uses import first_birth, indexed_keys, use_history
-
         history, name, kind = self._about(name, at, kind)
         keys = indexed_keys(history, name, kind)
         return use_history(history, keys, self._crawler.index_uses(history, first_birth(history, keys)))
@@ -305,9 +276,6 @@ class History:
     @_reads_one_state
     def port(self, onto: str, commits: str | None = None, *, whole_tree: bool = False) -> Port:
         """What breaks when the range `commits`, or HEAD's own commits, move to `onto`."""
-        from nirhist.port.porting import ends, port
-        from nirhist.queries.log import split_range
-
         self._crawler.learn_releases(onto, *split_range(commits) if commits else (), api=True)
         start, end = ends(self._workspace, commits, onto, whole_tree)
         base, target = self._crawler.locate(end if whole_tree else start, onto, api=True)
@@ -315,14 +283,10 @@ class History:
 
     def edits_as_patch(self, port: Port) -> bytes:
         """The mechanical edits of a port, for `git apply`."""
-        from nirhist.port.writing import as_patch
-
         return as_patch(self._workspace.repository, port.end, port.edits)
 
     def write_edits(self, port: Port) -> list[str]:
         """Makes them in the work tree, and gives the files that changed."""
-        from nirhist.port.writing import write
-
         return write(self._workspace.repository, port.end, port.edits)
 
     @_reads_one_state
@@ -337,9 +301,6 @@ class History:
         memory: Mapping[Any, str | int] = {},
     ) -> Evaluation:
         """Runs an operation as it was defined at a revision. An argument is a number, a vector, or text for `eval`."""
-        from nirhist.eval.evaluation import Request, evaluate
-        from nirhist.queries.pages import only_entry
-
         settings = ({str(key): str(value) for key, value in given.items()} for given in (indices, memory))
         texts = [",".join(map(str, given)) if isinstance(given, list | tuple) else str(given) for given in arguments]
         request = Request(texts, bits, *settings)
@@ -350,8 +311,6 @@ class History:
     @_reads_one_state
     def site(self, folder: Path, at: str = "HEAD", *, commit_url: str | None = None, learn: bool = True) -> Site:
         """Writes a static site. A commit's link is `commit_url` and its id. `learn` adds the missing rewrites."""
-        from nirhist.site.building import finished_releases, site
-
         api = not self._crawler.obstacle_to_api()
         names = finished_releases(self._crawler.seen_from(at, with_future=False, api=api))
         point, *ends = self._crawler.locate(at, *names, api=api)

@@ -6,6 +6,7 @@ import os
 from collections.abc import Collection, Mapping
 from itertools import chain, repeat
 from typing import Any, NamedTuple
+lazy import tomllib
 
 from nirhist import paths
 from nirhist.errors import InputError, one_of
@@ -82,8 +83,6 @@ def config_in(folder: str | None) -> Config:
 
 
 def parse_config(content: bytes, path: str) -> Config:
-    import tomllib
-
     try:
         if len(content) > MAX_BYTES:
             raise ValueError(f"it is larger than {MAX_BYTES >> 20} MiB")

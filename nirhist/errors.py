@@ -1,6 +1,7 @@
 """What can go wrong. Every message names the cause and, where there is one, the next step."""
 
 from collections.abc import Collection, Iterable
+lazy from difflib import get_close_matches
 
 
 class NirhistError(Exception):
@@ -41,8 +42,6 @@ class InputError(NirhistError):
 
 def did_you_mean(typed: str, choices: Iterable[str]) -> str:
     """A sentence with the close matches, or nothing."""
-    from difflib import get_close_matches
-
     if not typed:
         return ""
     by_lower = {choice.lower(): choice for choice in choices}

@@ -8,10 +8,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+lazy import tree_sitter_c
+lazy import tree_sitter_cpp
+lazy from tree_sitter import Language, Node, Parser
 
 _KEYWORDS = "if|for|while|switch|return|sizeof|else|do|case|catch"
 _STATEMENT_CALL = re.compile(rf"(?:[;{{}}:)\n]|\belse)[ \t]*+(?!(?:{_KEYWORDS})\b)([A-Za-z_]\w*+)\s*+\(")
@@ -35,13 +35,8 @@ _INNER_ATTRIBUTE = re.compile(
 
 @cache
 def _parser(cpp: bool) -> Parser:
-    from tree_sitter import Language, Parser
-
-    if cpp:
-        from tree_sitter_cpp import language
-    else:
-        from tree_sitter_c import language
-    return Parser(Language(language()))
+    grammar = tree_sitter_cpp if cpp else tree_sitter_c
+    return Parser(Language(grammar.language()))
 
 
 def parse(code: str, cpp: bool = False) -> Node:

@@ -120,5 +120,5 @@ def _table(snapshots: Snapshots, tree: Tree) -> Table | None:
     """Only the two ends of a change have to be readable."""
     try:
         return snapshots.table(tree)
-    except (UnreadableError, NotFoundError):
+    except UnreadableError, NotFoundError:
         return None

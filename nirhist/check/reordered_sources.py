@@ -115,7 +115,7 @@ class Reordering:
                 return _match_arm(file.code, label)
             opening = file.blocks.innermost(label.start)
             return None if opening is None else self._arms(file, opening).get(label.word)
-        except (UnreadableError, ValueError):
+        except UnreadableError, ValueError:
             return None
 
     def _rewrites(self, callee: str) -> bool:

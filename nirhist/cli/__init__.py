@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import sys
 from collections.abc import Sequence
+lazy import traceback
 
 import click
 
@@ -57,8 +58,6 @@ def run(args: Sequence[str] | None = None) -> int:
     except (NirhistError, OSError) as error:
         tell(f"error: {error}")
     except Exception:
-        import traceback
-
         tell(f"{traceback.format_exc()}error: nirhist crashed. Please report it with the lines above.")
     return 2
 

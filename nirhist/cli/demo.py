@@ -5,12 +5,19 @@ from __future__ import annotations
 import json
 import os
 from contextlib import ExitStack
+lazy from shlex import quote
+lazy from tempfile import TemporaryDirectory
 
 import click
 
 from nirhist.cli import output
 from nirhist.cli.options import format_option
 from nirhist.render.style import paint, wrapped
+lazy from nirhist.demo.building import build_repository
+lazy from nirhist.demo.commits import changes
+lazy from nirhist.demo.ending import ending
+lazy from nirhist.demo.tour import TOUR
+lazy from nirhist.render.as_json import as_json
 
 
 @click.command()
@@ -23,14 +30,6 @@ def demo(folder: str | None, format_: str) -> None:
     Example:
       nirhist demo toy && nirhist -C toy site toy-site
     """
-    from shlex import quote
-    from tempfile import TemporaryDirectory
-
-    from nirhist.demo.building import build_repository
-    from nirhist.demo.commits import changes
-    from nirhist.demo.ending import ending
-    from nirhist.demo.tour import TOUR
-    from nirhist.render.as_json import as_json
 
     def say(*paragraphs: str) -> None:
         output.write_lines(line for text in paragraphs for line in wrapped(text, output.width()))

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from nirhist.cli.options import Session, at_option, format_option, kind_option, name_argument, pass_session
+lazy from nirhist.render.evaluation import evaluation_text
 
 
 def _settings(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -36,8 +37,6 @@ def evaluate(session: Session, /, name: str, arguments: tuple[str, ...], format_
       nirhist eval ishl --bits 8 --at 18.3 -- 1 9
       nirhist eval rotate --index cluster_size=2 -- 10/11/12/13 1
     """
-    from nirhist.render.evaluation import evaluation_text
-
     evaluation = session.history.evaluate(name, *arguments, **settings)
     answer = {key: value for key, value in evaluation._asdict().items() if value is not None}
     session.answer(format_, answer, lambda width: evaluation_text(evaluation, width))

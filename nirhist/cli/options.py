@@ -11,6 +11,7 @@ from nirhist import History, NirhistError
 from nirhist.cli import output
 from nirhist.kinds import KIND_CHOICES
 from nirhist.rules import SEVERITIES
+lazy from nirhist.render.as_json import as_json
 
 
 class Session:
@@ -30,8 +31,6 @@ class Session:
         if as_of := self.history.as_of:
             output.tell(f"No repository here: answering from the database, as of {as_of[:11]}.")
         if format_ == "json":
-            from nirhist.render.as_json import as_json
-
             output.write(as_json(value, as_of))
         else:
             output.write_lines(text(output.width()), pager=self._pager)

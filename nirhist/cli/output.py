@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterable
 from typing import TextIO
+lazy import shutil
 
 import click
 
@@ -30,8 +31,6 @@ def _discard(stream: TextIO) -> None:
 
 
 def _terminal_size() -> os.terminal_size:
-    import shutil
-
     return shutil.get_terminal_size()
 
 

@@ -15,6 +15,8 @@ from nirhist.cli.options import (
     pass_session,
 )
 from nirhist.rules import failing
+lazy from nirhist.render.port import port_text
+lazy from nirhist.render.uses import timeline_text, uses_text
 
 
 @click.command()
@@ -32,8 +34,6 @@ def uses(session: Session, name: str, at: str, kind: str | None, history: bool, 
       nirhist uses iadd_sat
       nirhist uses iadd_sat --history
     """
-    from nirhist.render.uses import timeline_text, uses_text
-
     if history:
         timeline = session.history.use_history(name, at, kind=kind)
         session.answer(format_, timeline, lambda width: timeline_text(timeline.changes, timeline.notes, width))
@@ -71,8 +71,6 @@ def port(
       nirhist port --onto origin/main --write
       nirhist port abc123^..abc123 --onto origin/25.0
     """
-    from nirhist.render.port import port_text
-
     history = session.history
     found = history.port(onto, commits, whole_tree=whole_tree)
     written = history.write_edits(found) if write else None

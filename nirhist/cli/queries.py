@@ -21,6 +21,11 @@ from nirhist.kinds import KINDS, TABLE_KINDS
 from nirhist.kinds.intrinsic import DIVERGENCE_CLASSES
 from nirhist.model import EVENT_TYPES
 from nirhist.queries.names import is_about_api
+lazy from nirhist.queries.log import split_range
+lazy from nirhist.render import tables
+lazy from nirhist.render.events import diff_text, log_text
+lazy from nirhist.render.markdown import release_notes
+lazy from nirhist.render.pages import blame_text, show_text
 
 
 @click.command()
@@ -45,8 +50,6 @@ def table(session: Session, /, format_: str, **filters: Any) -> None:
     commit, entries = session.history.table(**filters)
 
     def text(width: int) -> Iterable[str]:
-        from nirhist.render import tables
-
         if format_ == "csv":
             return [tables.table_csv(entries)]
         if format_ == "text":
@@ -74,8 +77,6 @@ def show(session: Session, name: str, at: str, kind: str | None, format_: str) -
       nirhist show nir_op_iadd_sat --at 22.0
       nirhist show nir_ssa_dest_init
     """
-    from nirhist.render.pages import show_text
-
     pages = session.history.show(name, at, kind=kind)
     session.answer(format_, {"entries": pages}, lambda width: show_text(pages, width))
 
@@ -101,8 +102,6 @@ def log(session: Session, /, format_: str, why: bool, **filters: Any) -> None:
       nirhist log lower_ffma
       nirhist log --range 24.0..24.1 --type rename
     """
-    from nirhist.render.events import log_text
-
     found = session.history.log(**filters)
     session.answer(format_, found, lambda width: log_text(found, width, why))
 
@@ -120,8 +119,6 @@ def blame(session: Session, name: str, at: str, kind: str | None, format_: str) 
     Example:
       nirhist blame barrier
     """
-    from nirhist.render.pages import blame_text
-
     blames = session.history.blame(name, at, kind=kind)
     session.answer(format_, {"entries": blames}, lambda width: blame_text(blames, width))
 
@@ -144,10 +141,6 @@ def diff(
       nirhist diff 24.0 24.1 --format markdown
       nirhist diff main my-fork --kind all
     """
-    from nirhist.queries.log import split_range
-    from nirhist.render.events import diff_text
-    from nirhist.render.markdown import release_notes
-
     ends = split_range(start) if ".." in start and not end else (start, end or "HEAD")
     markdown = format_ == "markdown"
     found = session.history.diff(*ends, kind=kind, witnesses=witnesses, rewrites=markdown)

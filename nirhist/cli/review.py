@@ -10,6 +10,9 @@ from nirhist.cli import output
 from nirhist.cli.options import Session, fail_on_option, format_option, pass_session, why_option, witness_option
 from nirhist.errors import one_of
 from nirhist.rules import RULES, failing
+lazy from nirhist.render.ci import WRITERS
+lazy from nirhist.render.findings import report_text, rules_text
+lazy from nirhist.render.patches import patches_text
 
 _CI_FORMATS = ("junit", "gitlab", "github", "sarif")
 
@@ -48,9 +51,6 @@ def check(
       nirhist check --base origin/main --head HEAD --fail-on warning
       nirhist check --report junit nirhist.xml --report gitlab quality.json
     """
-    from nirhist.render.ci import WRITERS
-    from nirhist.render.findings import report_text
-
     report = session.history.check(base, head, staged=staged, witnesses=witnesses)
     for report_format, path in reports:
         with open(path, "w", encoding="utf-8") as file:
@@ -88,8 +88,6 @@ def patch(
       nirhist patch series.mbox --check
       git diff | nirhist patch -
     """
-    from nirhist.render.patches import patches_text
-
     inputs = (sys.stdin.buffer if file == "-" else file for file in files)
     effects = session.history.patch(*inputs, base=base, check=check, witnesses=witnesses)
     findings = [finding for effect in effects for finding in effect.findings]
@@ -109,7 +107,5 @@ def rules(session: Session, rule: str | None, format_: str) -> None:
     Example:
       nirhist rules stale-name
     """
-    from nirhist.render.findings import rules_text
-
     chosen = [RULES[one_of(rule, RULES, "rule")]] if rule else list(RULES.values())
     session.answer(format_, {"rules": chosen}, lambda width: rules_text(chosen, width))

@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
+lazy from unidiff.patch import PatchSet
+
 from nirhist.diffs.paths import unquoted
 
 _REMOVED = re.compile(r"\n-.*")
@@ -48,8 +50,6 @@ class Hunk(NamedTuple):
 
 def parse_hunks(diff: Iterable[str]) -> Iterator[Hunk]:
     """`diff` is text, or lines with their ends, from `---` on. What does not add up is an UnidiffParseError."""
-    from unidiff.patch import PatchSet
-
     for file in PatchSet(diff):
         name = file.source_file if file.target_file == "/dev/null" else file.target_file
         path = unquoted(name).removeprefix("a/" if name != file.target_file else "b/")

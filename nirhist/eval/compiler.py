@@ -191,7 +191,7 @@ class _Compiler:
             if any(isinstance(argument, list if takes_arrays else Operand) is False for argument in arguments):
                 raise TypeError(name)
             return self.helpers[name](*arguments)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise UnreadableError(f"the helper {name} is not modelled with these arguments") from None
 
 

@@ -13,6 +13,8 @@ from nirhist.eval.scalars import UINT64, Scalar
 from nirhist.eval.values import Lanes, broadcast, has_float, label, parse_lanes, parse_value, shown
 from nirhist.kinds import Entry, Intrinsic, Opcode
 from nirhist.wording import summary
+lazy from nirhist.eval.constant_folder import Folder, bit_sizes, is_transcendental, obstacle, saturated
+lazy from nirhist.eval.helpers import IDEAL_HELPERS
 
 
 class Evaluation(NamedTuple):
@@ -41,8 +43,6 @@ class Request(NamedTuple):
 def evaluability(entry: Entry) -> str | None:
     """Whether `eval` can run it, in words."""
     if isinstance(entry, Opcode):
-        from nirhist.eval.constant_folder import is_transcendental, obstacle
-
         if problem := obstacle(entry):
             return f"no: {problem}"
         return "yes, though not bit for bit" if is_transcendental(entry) else "yes"
@@ -101,9 +101,6 @@ def _sources(request: Request, types: Sequence[Scalar], sizes: Sequence[int]) ->
 
 def _fold(opcode: Opcode, request: Request, notes: list[str]) -> tuple[Scalar, Result, Result]:
     """The type, Mesa's result and the intended one."""
-    from nirhist.eval.constant_folder import Folder, bit_sizes, is_transcendental, saturated
-    from nirhist.eval.helpers import IDEAL_HELPERS
-
     with _expecting(opcode, summary(opcode)):
         if request.indices or request.memory:
             raise InputError("an opcode has no indices and no memory")

@@ -99,7 +99,7 @@ def literal(text: str) -> tuple[Scalar, Number]:
     type_, digits = (FLOAT, text[:-1]) if text.endswith("f") else (DOUBLE, text)
     try:
         return type_, type_.converted(float.fromhex(digits) if "x" in digits else float(digits))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise UnreadableError(f"the constant {text[:40]} is not modelled") from None
 
 

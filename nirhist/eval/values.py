@@ -89,7 +89,7 @@ def _float_bits(text: str, size: int) -> int:
     text = text if text.endswith("inf") or "x" in text else text.removesuffix("f")
     try:
         number = float.fromhex(text) if "x" in text else float(text)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InputError(f"{text or 'nothing'} is no number") from None
     bits = IEEE[size].encode(Fraction(text) if number and _DECIMAL.fullmatch(text) else number)
     if math.isinf(IEEE[size].decode(bits)) and "inf" not in text:

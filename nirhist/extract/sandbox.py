@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any, Literal
 
+lazy import pydantic_monty as monty
+
 from nirhist.errors import SandboxError, UnreadableError
 
 MAX_SECONDS = 5
@@ -41,8 +43,6 @@ class Sandbox:
             return self._attempt(program)
 
     def _attempt(self, program: Sequence[str]) -> Any:
-        import pydantic_monty as monty
-
         limits = monty.ResourceLimits(max_feed_duration_secs=MAX_SECONDS, max_memory=MAX_MEMORY, max_total_sleep_secs=0)
         started = time.monotonic()
         try:

@@ -26,7 +26,7 @@ def parse(code: str) -> ast.Module:
             return ast.parse(code)
         except SyntaxError as error:
             raise UnreadableError(f"syntax error at line {error.lineno}: {error.msg}") from None
-        except (ValueError, RecursionError, MemoryError):
+        except ValueError, RecursionError, MemoryError:
             raise UnreadableError("it holds a NUL byte, or is nested too deeply to parse") from None
 
 

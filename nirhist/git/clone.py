@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+lazy from git import exc
+
 from nirhist.errors import GitError
 from nirhist.git.repository import complaint, gitpython, require_free
 from nirhist.model import Progress
@@ -17,8 +19,6 @@ def clone(url: str | None, folder: str | None, progress: Progress) -> str:
     require_free(folder)
     progress(f"Cloning {url}")
     git = gitpython()
-    from git import exc
-
     try:
         git.clone("--", url, folder, filter="blob:none", no_checkout=True)
     except exc.GitError as error:

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+lazy from tempfile import TemporaryDirectory
 
 from nirhist.diffs.hunks import all_hunks
 from nirhist.diffs.paths import quoted
@@ -52,8 +53,6 @@ def raw_changes(repository: Repository, command: str, *args: str) -> list[FileCh
 
 def contents_diff(files: Mapping[str, tuple[bytes, bytes]]) -> str:
     """The unified diff that git would give for files that are in no commit."""
-    from tempfile import TemporaryDirectory
-
     paths = list(files)
     with TemporaryDirectory() as folder:
         # Numbered, since the paths may come from a patch.

@@ -236,7 +236,7 @@ class Repository:
             reader.stdin.write(os.fsencode(f"{name}\n"))
             reader.stdin.flush()
             return next_object(reader.stdout)
-        except (EOFError, BrokenPipeError):
+        except EOFError, BrokenPipeError:
             self._reader = None
             raise GitError(f"git could not read {name}: {complaint(reader.communicate()[1])}") from None
 

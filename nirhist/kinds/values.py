@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from operator import eq
 from typing import Any
+lazy from difflib import SequenceMatcher
 
 KEPT, REMOVED, ADDED = "kept", "removed", "added"
 FRAMES = {KEPT: "{}", REMOVED: "[-{}-]", ADDED: "{{+{}+}}"}
@@ -58,8 +59,6 @@ def _word_changes(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
 
 def _shared_stretches(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int]]:
     """Where each begins in both texts, and its length. The last one ends them."""
-    from difflib import SequenceMatcher
-
     start = _shared_start(old, new)
     end = _shared_start(old[start:][::-1], new[start:][::-1])
     yield 0, 0, start

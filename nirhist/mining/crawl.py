@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import closing
+lazy from concurrent.futures import ThreadPoolExecutor
 
 from nirhist.config import Config
 from nirhist.git.repository import Repository
@@ -25,6 +26,10 @@ from nirhist.store.validity import (
     tracked,
 )
 from nirhist.store.writing import Writer
+lazy from nirhist.extract.reader import TableReader
+lazy from nirhist.mining.miner import Miner
+lazy from nirhist.mining.recorder import Recorder
+lazy from nirhist.mining.users import DiffQueue
 
 
 def crawl(
@@ -88,21 +93,17 @@ def _add_history(
     ids: dict[str, int],
     progress: Progress,
 ) -> None:
-    with walking(repository, start, tracked(store), hunks=True) as records:
-        # Imported here: a crawl with nothing new needs none of it, and git's walk is the longest job.
-        from concurrent.futures import ThreadPoolExecutor
-
-        from nirhist.extract.reader import TableReader
-        from nirhist.mining.miner import Miner
-        from nirhist.mining.recorder import Recorder
-        from nirhist.mining.users import DiffQueue
-
-        with TableReader(repository.read) as reader, closing(DiffQueue(repository, ThreadPoolExecutor(1))) as diffs:
-            miner = Miner(repository, reader, diffs, config)
-            mined = {}
-            for item in miner.mine(start, records, tracked(store), ids):
-                mined[item.node.commit.id] = item
-                progress(f"Crawling: {len(mined):,} revisions, back to {item.node.commit.landed}")
-            progress(f"Storing {len(mined):,} revisions")
-            Recorder(store, writer, miner, repository.shallow_commits()).record(mined, ids)
-            writer.add_definitions(reader.origins)
+    # The walk comes first, so that git is at its longest job while the rest is imported.
+    with (
+        walking(repository, start, tracked(store), hunks=True) as records,
+        TableReader(repository.read) as reader,
+        closing(DiffQueue(repository, ThreadPoolExecutor(1))) as diffs,
+    ):
+        miner = Miner(repository, reader, diffs, config)
+        mined = {}
+        for item in miner.mine(start, records, tracked(store), ids):
+            mined[item.node.commit.id] = item
+            progress(f"Crawling: {len(mined):,} revisions, back to {item.node.commit.landed}")
+        progress(f"Storing {len(mined):,} revisions")
+        Recorder(store, writer, miner, repository.shallow_commits()).record(mined, ids)
+        writer.add_definitions(reader.origins)

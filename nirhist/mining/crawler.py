@@ -11,6 +11,9 @@ from nirhist.model import Commit, Progress
 from nirhist.queries.lifetimes import NameHistory
 from nirhist.queries.workspace import Point, Workspace
 from nirhist.store.validity import holds_more_than
+lazy from nirhist.mining.crawl import crawl
+lazy from nirhist.scan.indexing import extend_index, first_parents
+lazy from nirhist.store.uses import UseIndex
 
 # The second round finds everything stored, unless another process dropped some of it meanwhile.
 _MOST_ROUNDS = 5
@@ -82,8 +85,6 @@ class Crawler:
         return not self._workspace.has_api
 
     def _mine(self, specs: Sequence[str], api: bool) -> int:
-        from nirhist.mining.crawl import crawl
-
         workspace, repository = self._workspace, self._workspace.repository
         tips = {}
         for spec in specs:
@@ -113,9 +114,6 @@ class Crawler:
 
     def index_uses(self, history: NameHistory, born: Commit | None) -> set[str]:
         """Extends the index of uses from an entry's birth to a commit. Gives the later commits that it has too."""
-        from nirhist.scan.indexing import extend_index, first_parents
-        from nirhist.store.uses import UseIndex
-
         repository, store, commit = self._workspace.repository, self._workspace.store, history.point.commit
         root = next(r.commit.id for r in store.revisions(sorted(history.past)[:200]) if paths.has_table(r.files))
         ends = UseIndex(store).ends()

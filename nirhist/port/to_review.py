@@ -12,6 +12,7 @@ from nirhist.model import Event, Key, Place
 from nirhist.port.move import Move
 from nirhist.scan.source import SourceFile
 from nirhist.scan.spellings import entry_meant
+lazy from nirhist.eval.witness import with_witnesses
 
 _INPUTS_TRIED = 150
 """For each bit size. A whole search takes a tenth of a port."""
@@ -50,8 +51,6 @@ def _matters(field: str, was: Any, now: Any, event: Event) -> bool:
         case "input_types":
             return len(was) != len(now) or not all(map(str.startswith, was, now))
         case "const_expr":
-            from nirhist.eval.witness import with_witnesses
-
             witness = with_witnesses([event], _INPUTS_TRIED)[0].witness
             return not witness or not witness.summary.startswith("none")
     return field not in _IRRELEVANT_TO_USERS

@@ -10,6 +10,8 @@ from typing import Any
 from nirhist import paths
 from nirhist.kinds import Function, Intrinsic, Macro, Opcode
 from nirhist.kinds.signature import Signature
+lazy from nirhist.extract.declarations import read_header
+lazy from nirhist.extract.defaults import index_defaults
 
 # What may be a declaration, so that most names need no parser. A macro can declare a name that was undefined.
 _MAY_DECLARE = re.compile(r"^(?:#\s*(?:undef|define)\s+|\w[\w *]*[ *])?(nir_\w+)\b(?= ?[(\n])", re.MULTILINE)
@@ -24,8 +26,6 @@ class Builders:
 
     @cached_property
     def _declared(self) -> dict[str, Function | Macro]:
-        from nirhist.extract.declarations import read_header
-
         entries = (entry for path, text in self._headers.items() for entry in read_header(path, text).entries)
         return {entry.name: entry for entry in entries if isinstance(entry, Function | Macro) and entry.parameters}
 
@@ -35,8 +35,6 @@ class Builders:
 
     def describe(self, entry: Intrinsic | Opcode) -> dict[str, Any]:
         """The fields of a page: the entry with the call that compiles, its helper, and its defaults."""
-        from nirhist.extract.defaults import index_defaults
-
         helper, generated = self.helper(entry), Signature.of_builder(entry.builder)
         if helper and (entry.builder is None or (generated and generated.function == helper.name)):
             names = [parameter.name or "_" for parameter in (helper.parameters or ())[1:]]

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from nirhist import paths
 from nirhist.config import Correction
@@ -20,9 +19,8 @@ from nirhist.queries.sources import line_of
 from nirhist.queries.workspace import Workspace
 from nirhist.store.tables import table_at
 from nirhist.store.validity import is_from_another_miner
-
-if TYPE_CHECKING:
-    from nirhist.extract.reader import TableReader
+lazy from nirhist.extract.reader import TableReader
+lazy from nirhist.lineage.lineage import Context, with_lineage
 
 Annotate = Callable[[list[Event]], list[Event]]
 
@@ -44,15 +42,11 @@ class Snapshots:
 
     @cached_property
     def _reader(self) -> TableReader:
-        from nirhist.extract.reader import TableReader
-
         return TableReader(self._read_blob)
 
     @cached_property
     def _header_reader(self) -> TableReader:
         """It runs no table, so it has no sandbox to close."""
-        from nirhist.extract.reader import TableReader
-
         return TableReader(self._read_blob)
 
     def _read_blob(self, blob: str) -> bytes:
@@ -135,8 +129,6 @@ class Snapshots:
         events = list(difference(before, after))
         if not removes_a_name(events):
             return in_order(events)
-        from nirhist.lineage.lineage import Context, with_lineage
-
         return with_lineage(
             events, before, after, Context(step.message, step.diff(), paths.TABLE_FILES, fixes, earlier)
         )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nirhist import paths
 from nirhist.errors import GitError
@@ -13,9 +13,7 @@ from nirhist.kinds import KINDS, Declared, Entry, Index, Intrinsic, Opcode, Type
 from nirhist.model import Place, as_source
 from nirhist.queries.builders import Builders
 from nirhist.queries.workspace import Point, Workspace
-
-if TYPE_CHECKING:
-    from nirhist.extract.locating import HeaderText
+lazy from nirhist.extract.locating import HeaderText
 
 
 class Sources:
@@ -70,8 +68,6 @@ class Sources:
         return None if comment == entry.doc else comment
 
     def _header(self, path: str) -> HeaderText:
-        from nirhist.extract.locating import HeaderText
-
         if path not in self._headers:
             self._headers[path] = HeaderText(self._text(path))
         return self._headers[path]

@@ -16,6 +16,7 @@ from nirhist.scan.timeline import UseChange, timeline
 from nirhist.scan.uses import Use, in_order, uses_at
 from nirhist.store.uses import UseIndex
 from nirhist.wording import fate_and_commit
+lazy from nirhist.scan.api_uses import api_uses
 
 
 class Uses(NamedTuple):
@@ -42,8 +43,6 @@ def uses(history: NameHistory, name: str, kind: str | None) -> Uses:
     keys = {key_of(entry) for entry in entries if entry.kind in TABLE_KINDS}
     found = uses_at(tree, table, keys) if keys else []
     if declared := [entry for entry in entries if isinstance(entry, Declared)]:
-        from nirhist.scan.api_uses import api_uses
-
         found += api_uses(tree, table, workspace.config.api_headers, declared)
     return Uses(tree.commit, in_order(found), notes)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import or_
 from typing import Any
+lazy import csv
 
 from nirhist.errors import InputError
 from nirhist.kinds import FIELDS, KINDS, Entry, Intrinsic
@@ -48,8 +49,6 @@ def table_text(commit: str, table: Table, width: int) -> Iterator[str]:
 
 
 def table_csv(table: Table) -> str:
-    import csv
-
     def inert(cell: str) -> str:  # a spreadsheet would run it as a formula
         return f"'{cell}" if re.match(r"[=+@\t\r]|-(?![-\d ]*$)", cell) else cell
 

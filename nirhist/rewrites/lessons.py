@@ -5,18 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from nirhist.errors import DatabaseError, GitError
 from nirhist.git.repository import Repository
 from nirhist.model import Key, Progress, key_of
 from nirhist.store.reading import Recorded, Store
 from nirhist.store.rewrites import Lesson, StoredLessons
-
-if TYPE_CHECKING:
-    from nirhist.rewrites.learning import Learner
-    from nirhist.rewrites.steps import Break, Step
-
+lazy from nirhist.rewrites.learning import Learner
+lazy from nirhist.rewrites.steps import Break, Step, stored_step
 
 MAX_LEARNED_AT_ONCE = 200
 """For a list of names. Each takes a part of a second, and the next call goes on."""
@@ -31,8 +27,6 @@ class Lessons:
 
     @cached_property
     def _learner(self) -> Learner:
-        from nirhist.rewrites.learning import Learner
-
         assert self._repository
         return Learner(self._repository, self._store)
 
@@ -43,8 +37,6 @@ class Lessons:
         for key, (revision, event) in breaking:
             lesson = self._stored.get(revision, key, event.commit)
             if lesson is None and self._repository and len(self._learned) < MAX_LEARNED_AT_ONCE:
-                from nirhist.rewrites.steps import stored_step
-
                 progress(f"Learning how upstream rewrote {key[1]}")
                 step = step if step and step.revision == revision else stored_step(self._store, revision)
                 if broken := next((b for b in step.breaks.values() if key_of(b.entry) == key), None):

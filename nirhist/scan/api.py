@@ -10,6 +10,7 @@ from nirhist.c.scopes import parse_type
 from nirhist.git.trees import Tree
 from nirhist.kinds import API_KINDS, KINDS, Declared, Entry, Field, Function, Macro, Type
 from nirhist.model import Key, Table
+lazy from nirhist.extract.reader import TableReader
 
 _IN_ORDER_OF_LOOKUP = ("macro", "function", "type", "constant")
 
@@ -92,8 +93,6 @@ def header_blobs(tree: Tree, globs: Collection[str]) -> dict[str, str]:
 
 def read_api(tree: Tree, headers: Mapping[str, str]) -> Api:
     """`headers` has blob ids by path."""
-    from nirhist.extract.reader import TableReader
-
     tree.prefetch(headers)
     path_of = {blob: path for path, blob in headers.items()}
     with TableReader(lambda blob: tree.read(path_of[blob]) or b"") as reader:

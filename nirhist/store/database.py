@@ -6,12 +6,13 @@ import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy from importlib.resources import files
+
+lazy import sqlite_utils
+lazy from sqlite_utils import Migrations
 
 from nirhist.errors import DatabaseError
-
-if TYPE_CHECKING:
-    import sqlite_utils
 
 FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"NIRh")
@@ -143,8 +144,6 @@ class Database:
 
 
 def _tables(connection: sqlite3.Connection) -> sqlite_utils.Database:
-    import sqlite_utils  # it takes longer than a query may
-
     return sqlite_utils.Database(connection, recursive_triggers=False, execute_plugins=False)
 
 
@@ -152,10 +151,6 @@ def _migrate(connection: sqlite3.Connection, version: int) -> None:
     """The version says what is pending: format 1 has no record of migrations, and a newer file must be refused."""
     if version == FORMAT_VERSION:
         return
-    from importlib.resources import files
-
-    from sqlite_utils import Migrations
-
     migrations = Migrations("nirhist")
     scripts = {path.name: path for path in files("nirhist.db.migrations").iterdir() if path.name.endswith(".sql")}
     for name in sorted(scripts)[version:]:

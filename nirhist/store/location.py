@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+lazy from hashlib import sha256
 
 from nirhist.config import config_in
 from nirhist.errors import InputError
@@ -10,8 +11,6 @@ from nirhist.git.repository import Repository
 
 
 def default_database(repository: Repository) -> str:
-    from hashlib import sha256
-
     cache = os.environ.get("XDG_CACHE_HOME", "")
     if not os.path.isabs(cache):  # the XDG specification has a relative path ignored
         cache = os.path.expanduser("~/.cache")
