@@ -6,7 +6,7 @@ import gc
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 from nirhist.errors import InputError, one_of
 from nirhist.kinds import FIELDS, KIND_CHOICES, KINDS, TABLE_KINDS, Intrinsic, Opcode
@@ -43,8 +43,6 @@ Path = str | os.PathLike[str]
 _TABLE_FIELDS = {field for kind in TABLE_KINDS for field in KINDS[kind].entry._fields}
 _MOST_PAGES_LEARNED = 4
 """One name has no more meanings than this. A glob gets the rules that are stored."""
-_Arguments = ParamSpec("_Arguments")
-_Answer = TypeVar("_Answer")
 
 
 def _silent(_: str) -> None:
@@ -69,13 +67,13 @@ def _with_evaluation(page: Page) -> Page:
     return page._replace(evaluation=evaluability(page.entry))
 
 
-def _reads_one_state(
-    method: Callable[Concatenate[History, _Arguments], _Answer],
-) -> Callable[Concatenate[History, _Arguments], _Answer]:
+def _reads_one_state[**Arguments, Answer](
+    method: Callable[Concatenate[History, Arguments], Answer],
+) -> Callable[Concatenate[History, Arguments], Answer]:
     """The method's first query takes a read lock on the database. This gives it back."""
 
     @wraps(method)
-    def releasing(history: History, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Answer:
+    def releasing(history: History, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
         # A long job keeps nearly all that it allocates, and looking for cycles in that would take a fifth of its time.
         usual = gc.get_threshold()
         gc.set_threshold(50_000, 50, 100)
@@ -297,8 +295,8 @@ class History:
         at: str = "HEAD",
         kind: str | None = None,
         bits: int | None = None,
-        indices: Mapping[str, str | int] = {},
-        memory: Mapping[Any, str | int] = {},
+        indices: Mapping[str, str | int] = frozendict(),
+        memory: Mapping[Any, str | int] = frozendict(),
     ) -> Evaluation:
         """Runs an operation as it was defined at a revision. An argument is a number, a vector, or text for `eval`."""
         settings = ({str(key): str(value) for key, value in given.items()} for given in (indices, memory))

@@ -49,7 +49,7 @@ class RewriteSetting(NamedTuple):
 
 class Config(NamedTuple):
     path: str = FILE_NAME
-    severity: Mapping[str, str] = {}
+    severity: Mapping[str, str] = frozendict()
     ignore: tuple[str, ...] = ()
     accept: tuple[Acceptance, ...] = ()
     lineage: tuple[Correction, ...] = ()
@@ -94,7 +94,7 @@ def parse_config(content: bytes, path: str) -> Config:
             path,
             {rule: one_of(_typed(severity, rule, str), (*SEVERITIES, "off"), "severity") for rule in severity},
             _strings(document, "ignore"),
-            tuple(map(_acceptance, _typed(document, "accept", list, []), chain(lines, repeat(None)))),
+            tuple(map(_acceptance, _typed(document, "accept", list, []), chain(lines, repeat(None)), strict=False)),
             tuple(map(_correction, _typed(document, "lineage", list, []))),
             _header_globs(_strings(document, "headers")),
             tuple(map(_rewrite, _typed(document, "rewrite", list, []))),

@@ -68,7 +68,7 @@ class Calls:
             return None
         own = self._types.parameters(name.removeprefix("&"), position)
         wanted = [parse_type(parameter.type or "") for parameter in expected.parameters]
-        if own is None or (len(own) == len(wanted) and not any(map(self._clash, own, wanted))):
+        if own is None or (len(own) == len(wanted) and not any(map(self._clash, own, wanted, strict=True))):
             return None
         signatures = _signatures(self._earlier.types.get(expected.name), expected)
         return f"the callback {name} does not fit {expected.name}, which {signatures}", key_of(expected)

@@ -27,7 +27,9 @@ _NEEDS_NO_DEFINITION = re.compile(r"\s*[*;]")
 
 
 class ApiRules:
-    def __init__(self, home: Codebase, target: Codebase, earlier: Api, renamed: Mapping[str, str] = {}) -> None:
+    def __init__(
+        self, home: Codebase, target: Codebase, earlier: Api, renamed: Mapping[str, str] = frozendict()
+    ) -> None:
         """Judges code of `home` by the API of `target`. `earlier` is the API that it may have been written for."""
         self._home, self._target, self._earlier, self._renamed = home, target, earlier, renamed
         self._types = cache(Types)

@@ -32,4 +32,4 @@ def between(old: list[str], new: list[str]) -> Splice:
 
 
 def _shared(one: list[str], other: list[str]) -> int:
-    return next(compress(count(), map(ne, one, other)), min(len(one), len(other)))
+    return next(compress(count(), map(ne, one, other, strict=False)), min(len(one), len(other)))

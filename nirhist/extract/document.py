@@ -8,15 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 from nirhist.diffs.splices import Splice
 
-State = TypeVar("State")
-Reading = TypeVar("Reading", covariant=True)
 
-
-class Dialect(Protocol[State, Reading]):
+class Dialect[State, Reading](Protocol):
     def starts_piece(self, previous: str, line: str) -> bool:
         """Whether the text may be cut between these two lines. A wrong guess only leaves a state unfinished."""
 
@@ -34,7 +31,7 @@ class _Piece:
         self.reading: Any = None
 
 
-class Document(Generic[State, Reading]):
+class Document[State, Reading]:
     def __init__(self, dialect: Dialect[State, Reading], start: State) -> None:
         self._dialect, self._start = dialect, start
         self._by_line: list[_Piece | None] = []
@@ -84,7 +81,7 @@ class Document(Generic[State, Reading]):
 
     def _cut(self, lines: list[str]) -> list[_Piece | None]:
         by_line: list[_Piece | None] = [None] * len(lines)
-        cuts = [at for at, cut in enumerate(map(self._dialect.starts_piece, lines, lines[1:]), 1) if cut]
+        cuts = [at for at, cut in enumerate(map(self._dialect.starts_piece, lines, lines[1:], strict=False), 1) if cut]
         for start, end in pairwise([0, *cuts, len(lines)]) if lines else ():
             by_line[start] = _Piece(lines[start:end])
         return by_line

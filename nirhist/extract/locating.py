@@ -5,14 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import TypeVar
 
 from nirhist.c.macros import expand, parse_define
 from nirhist.c.tokens import blanked, split_arguments, strip_comments
 from nirhist.errors import UnreadableError
 from nirhist.kinds import Constant, Declared, Field, Function, Macro, Type
-
-Member = TypeVar("Member", bound=Field | Constant)
 
 _DIRECTIVE = re.compile(r"#(?:[^\n\\]++|\\\n?)*+")
 _LINKAGE = re.compile(r'extern\s*"[^"]*"\s*\{')
@@ -39,7 +36,7 @@ class HeaderText:
             position = self._invocation_making(entry.name.rpartition(".")[2])
         return None if position is None else self._code.count("\n", 0, position) + 1
 
-    def in_order(self, owner: Type, members: Iterable[Member]) -> list[Member]:
+    def in_order[Member: Field | Constant](self, owner: Type, members: Iterable[Member]) -> list[Member]:
         """A struct's fields or an enum's values as the text has them. Those that it does not spell come last."""
         positions = self._members(owner.name)
         return sorted(

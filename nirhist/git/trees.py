@@ -25,7 +25,7 @@ def blob_id(content: bytes, like: str) -> str:
 
 class Tree:
     def __init__(
-        self, repository: Repository, commit: str, edits: Mapping[str, bytes | None] = {}, label: str = ""
+        self, repository: Repository, commit: str, edits: Mapping[str, bytes | None] = frozendict(), label: str = ""
     ) -> None:
         """`edits` has the files that differ from the commit's: their content, or None if deleted."""
         self.repository, self.commit, self.edits, self.label = repository, commit, edits, label or commit

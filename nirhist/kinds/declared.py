@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from nirhist import paths
 from nirhist.kinds.kind import API, BARE, Kind, Spelling
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from nirhist.kinds import Declared
     from nirhist.model import Key
 
-ADeclared = TypeVar("ADeclared", bound="Declared")
 
 CALLED = ("function", "macro", "intrinsic", "opcode")
 """The kinds that code can call, the last two through their builders."""
@@ -36,7 +35,7 @@ _FORWARDING = re.compile(
 )
 
 
-class DeclaredKind(Kind[ADeclared]):
+class DeclaredKind[ADeclared: Declared](Kind[ADeclared]):
     group = API
     files = ()
     spellings = (Spelling("", BARE),)

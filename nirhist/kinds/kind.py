@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from nirhist.kinds.signature import Signature
 from nirhist.kinds.values import WordDiff, shown
@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from nirhist.kinds import Entry
     from nirhist.model import Key, Table
 
-AnEntry = TypeVar("AnEntry", bound="Entry")
 
 TABLES, API = "tables", "api"
 """The groups of kinds: what NIR generates from its tables, and its hand-written C."""
@@ -42,7 +41,7 @@ class Fact(NamedTuple):
         return cls(label, [[text]] if text else [])
 
 
-class Kind(Generic[AnEntry]):
+class Kind[AnEntry: Entry]:
     name: str
     plural: str
     group: str
@@ -54,7 +53,7 @@ class Kind(Generic[AnEntry]):
     """Those that code using an entry has to agree with."""
     advisory: frozenset[str] = frozenset()
     """Those of them that no call or case spells out."""
-    labels: ClassVar[Mapping[str, str]] = {}
+    labels: ClassVar[Mapping[str, str]] = frozendict()
     """The fact that shows each field, where that is not the field's own name."""
     details_from: tuple[str, ...] = ()
     """The kinds that `details` looks at."""

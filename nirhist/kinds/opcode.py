@@ -58,7 +58,7 @@ class OpcodeKind(Kind[Opcode]):
         if (old.output_size, old.input_sizes) != (new.output_size, new.input_sizes):
             return 0.0
         was, now = ((entry.output_type, *entry.input_types) for entry in (old, new))
-        return sum(map(_type_similarity, was, now)) / len(was)
+        return sum(map(_type_similarity, was, now, strict=False)) / len(was)
 
     def definition(self, entry: Opcode) -> str | None:
         return entry.const_expr
@@ -75,14 +75,14 @@ class OpcodeKind(Kind[Opcode]):
         return isinstance(new, Intrinsic) and new.dest is not None
 
     def summary(self, entry: Opcode) -> str:
-        inputs = ", ".join(map(_operand, entry.input_types, entry.input_sizes))
+        inputs = ", ".join(map(_operand, entry.input_types, entry.input_sizes, strict=False))
         return f"({inputs}) -> {_operand(entry.output_type, entry.output_size)}"
 
     def traits(self, entry: Opcode) -> list[str]:
         return list(entry.properties)
 
     def facts(self, entry: Opcode, details: Mapping[str, Any]) -> list[Fact]:
-        inputs = map(_operand, entry.input_types, entry.input_sizes)
+        inputs = map(_operand, entry.input_types, entry.input_sizes, strict=False)
         return [
             Fact("Sources", [[f"src{number}", text] for number, text in enumerate(inputs)]),
             Fact.line("Result", _operand(entry.output_type, entry.output_size)),

@@ -71,4 +71,4 @@ def _shared_stretches(old: list[str], new: list[str]) -> Iterator[tuple[int, int
 
 
 def _shared_start(one: list[str], other: list[str]) -> int:
-    return sum(takewhile(bool, map(eq, one, other)))
+    return sum(takewhile(bool, map(eq, one, other, strict=False)))

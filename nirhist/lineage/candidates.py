@@ -24,7 +24,7 @@ class Leads(NamedTuple):
 
     moves: Moves
     definitions: list[Swap]
-    named: Mapping[Key, bool] = {}
+    named: Mapping[Key, bool] = frozendict()
     """In the commit message, and whether in its subject."""
     earlier_moves: Moves = Moves()
     namesakes: Set[Key] = frozenset()

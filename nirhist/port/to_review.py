@@ -49,7 +49,7 @@ def _matters(field: str, was: Any, now: Any, event: Event) -> bool:
         case "output_type":
             return not was.startswith(now)  # it may only have come to take any size
         case "input_types":
-            return len(was) != len(now) or not all(map(str.startswith, was, now))
+            return len(was) != len(now) or not all(map(str.startswith, was, now, strict=True))
         case "const_expr":
             witness = with_witnesses([event], _INPUTS_TRIED)[0].witness
             return not witness or not witness.summary.startswith("none")

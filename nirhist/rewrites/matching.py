@@ -27,7 +27,7 @@ class Match:
         return self._fit_all(list(pattern.parts), list(term.parts))
 
     def _fit_all(self, patterns: list[Term], terms: list[Term]) -> bool:
-        return len(patterns) == len(terms) and all(map(self.fit, patterns, terms))
+        return len(patterns) == len(terms) and all(map(self.fit, patterns, terms, strict=True))
 
     def _fit_arguments(self, pattern: Term, term: Term) -> bool:
         wanted, given, others = pattern.positional, term.positional, term.designated

@@ -104,7 +104,7 @@ class Vocabulary:
             if struct and (pointers(part.parts[0]) or not self.field(struct, part.parts[1])):
                 return False
             signature = self.signature(part.callee)
-            if signature and not all(map(fits, part.positional, (p.type for p in signature.parameters))):
+            if signature and not all(map(fits, part.positional, (p.type for p in signature.parameters), strict=False)):
                 return False
         return True
 

@@ -51,7 +51,7 @@ class Api(NamedTuple):
                     found.add((kind.name, name))
         return found
 
-    def retyped(self, later: Api, renamed: Mapping[str, str] = {}) -> set[str]:
+    def retyped(self, later: Api, renamed: Mapping[str, str] = frozendict()) -> set[str]:
         """The types that some field or result no longer has."""
         found = set()
         for kind, name in self.differences(later):
@@ -61,7 +61,7 @@ class Api(NamedTuple):
                 found.add(was)
         return found
 
-    def words_affected(self, later: Api, renamed: Mapping[str, str] = {}) -> frozenset[str]:
+    def words_affected(self, later: Api, renamed: Mapping[str, str] = frozendict()) -> frozenset[str]:
         """Those at which code that suits this API may not suit the later one."""
         differing, retyped = self.differences(later), self.retyped(later, renamed)
         callbacks = {key for key in differing if key[0] == "type" and getattr(self.table.get(key), "parameters", None)}

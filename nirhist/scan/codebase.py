@@ -49,8 +49,8 @@ class Codebase:
         self,
         tree: Tree,
         table: Table,
-        more: Mapping[str, Declared] = {},
-        more_files: Mapping[str, SourceFile] = {},
+        more: Mapping[str, Declared] = frozendict(),
+        more_files: Mapping[str, SourceFile] = frozendict(),
         headers: Collection[str] = paths.HEADERS,
         stored_api: Callable[[Tree], Api | None] = lambda _: None,
     ) -> None:
