@@ -1,7 +1,5 @@
 """The public API: one method to a command. What only some need is imported lazily, so that queries start fast."""
 
-from __future__ import annotations
-
 import gc
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence

@@ -1,7 +1,5 @@
 """The project's one configuration file, `.nirhist.toml`."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Mapping
 from itertools import chain, repeat

@@ -1,7 +1,5 @@
 """The values that every layer shares."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping

@@ -1,7 +1,5 @@
 """Where Mesa has kept each of the files that make up the table."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Mapping
 
 FOLDERS = ("src/compiler/nir", "src/glsl/nir")

@@ -1,7 +1,5 @@
 """Each rule's name, default severity and explanation."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from nirhist.errors import one_of

@@ -1,7 +1,5 @@
 """Events and commits in words, for findings, the terminal, release notes and the site alike."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from math import prod
 

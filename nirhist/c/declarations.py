@@ -1,7 +1,5 @@
 """The names that C and C++ code declares, and where each can be seen from."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping

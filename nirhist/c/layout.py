@@ -3,8 +3,6 @@
 All of it works on code whose comments and strings have been blanked.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Enough of the C preprocessor for X-macro tables: definitions, arguments and token pasting."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import NamedTuple

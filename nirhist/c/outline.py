@@ -3,8 +3,6 @@
 This goes by brackets alone, on code whose comments and strings have been blanked.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 tree-sitter expands nothing, so what only a macro makes valid is rewritten first. Every position stays.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache

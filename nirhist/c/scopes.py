@@ -3,8 +3,6 @@
 No parser is asked, since one macro that it misreads would hide a declaration and let an outer one show through.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache

@@ -1,7 +1,5 @@
 """The arms of a C switch statement, found by brace depth alone."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -3,8 +3,6 @@
 Each begins with a tag. A name or a number is a string.
 """
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 from nirhist.c.parsing import parse, text_of

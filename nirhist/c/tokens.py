@@ -1,7 +1,5 @@
 """C text at the level of comments, strings, tokens and brackets."""
 
-from __future__ import annotations
-
 import re
 
 from nirhist.errors import UnreadableError

@@ -1,7 +1,5 @@
 """Finding some words in much code. `re` skips quickly only to a literal beginning, so each has a search."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import lru_cache

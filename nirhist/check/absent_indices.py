@@ -1,7 +1,5 @@
 """`index-absent`: code reads or sets an index that the instruction does not have."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache

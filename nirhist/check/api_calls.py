@@ -1,7 +1,5 @@
 """`call-arguments`: a call or a callback does not fit the C API."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from nirhist.c.scopes import UNKNOWN, CType, parse_type

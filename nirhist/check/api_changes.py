@@ -1,7 +1,5 @@
 """What a change brings about in the use of the C API. Only the headers of its two ends are read."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property

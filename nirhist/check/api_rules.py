@@ -1,7 +1,5 @@
 """The rules about code that uses the hand-written C API."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property

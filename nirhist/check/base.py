@@ -1,7 +1,5 @@
 """The commit that a change is compared with, where no CI system names one."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

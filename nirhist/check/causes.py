@@ -1,7 +1,5 @@
 """What became of a name: in the change at hand, or else in history."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property

@@ -1,7 +1,5 @@
 """The rules about code that uses the table."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container, Iterable, Iterator
 from itertools import islice

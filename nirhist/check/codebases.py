@@ -1,7 +1,5 @@
 """A tree's code with its tables and C API, taken from the database where that saves reading them."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from functools import partial
 

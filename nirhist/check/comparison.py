@@ -1,7 +1,5 @@
 """The two ends of a change, and the files in which it can have put something at fault."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

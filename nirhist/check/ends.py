@@ -1,7 +1,5 @@
 """The two ends of a check, from the options, pre-commit's variables, a CI event or the branch."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 

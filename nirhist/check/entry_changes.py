@@ -1,7 +1,5 @@
 """What a change of a table entry does to the code that uses it."""
 
-from __future__ import annotations
-
 from nirhist.kinds.intrinsic import Intrinsic, source_names
 from nirhist.kinds.signature import Signature
 from nirhist.model import Event

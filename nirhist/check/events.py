@@ -1,7 +1,5 @@
 """What a change does to the table: the events of its commits, composed as `diff` composes them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial

@@ -1,7 +1,5 @@
 """Giving each fault the event that caused it, and its words."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from nirhist.check.causes import Causes

@@ -1,7 +1,5 @@
 """What is wrong at one place in the code, before it is put into words."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Findings, and what the project's configuration makes of them."""
 
-from __future__ import annotations
-
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence

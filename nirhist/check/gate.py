@@ -1,7 +1,5 @@
 """`check`: a base against a commit, the staged files or the work tree."""
 
-from __future__ import annotations
-
 import os
 
 from nirhist.check.causes import Causes, Past

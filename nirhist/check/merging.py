@@ -1,7 +1,5 @@
 """A merge that is being committed answers for what it brings about, and not for what either side did."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from functools import cache

@@ -1,7 +1,5 @@
 """The base of a CI job: the same at any depth of clone."""
 
-from __future__ import annotations
-
 from nirhist.check.base import Base, is_stable_branch, parent_base
 from nirhist.check.triggers import Trigger
 from nirhist.errors import InputError, NotFoundError

@@ -1,7 +1,5 @@
 """`sources-reordered`: an intrinsic's sources change places, and code that depends on their order does not."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence

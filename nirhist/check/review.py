@@ -1,7 +1,5 @@
 """Running every rule on the change from one tree to another, and keeping only what it introduces."""
 
-from __future__ import annotations
-
 from nirhist.check.absent_indices import newly_absent_indices
 from nirhist.check.api_changes import new_api_faults
 from nirhist.check.causes import Causes

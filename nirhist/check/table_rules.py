@@ -1,7 +1,5 @@
 """The rules that need only the events and the table."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What started a CI job, read from GitLab's variables or GitHub's event."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """The command line: thin commands over `nirhist.History`."""
 
-from __future__ import annotations
-
 import gc
 import sys
 from collections.abc import Sequence

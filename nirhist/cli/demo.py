@@ -1,7 +1,5 @@
 """The command for newcomers: demo."""
 
-from __future__ import annotations
-
 import json
 import os
 from contextlib import ExitStack

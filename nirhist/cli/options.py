@@ -1,7 +1,5 @@
 """What the commands share: the session, and options that mean the same everywhere."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import Any
 

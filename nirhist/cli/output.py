@@ -1,7 +1,5 @@
 """Writing to the terminal: results to standard output, progress and errors to standard error."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time

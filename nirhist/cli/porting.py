@@ -1,7 +1,5 @@
 """Commands about the code that uses the table: uses and port."""
 
-from __future__ import annotations
-
 import click
 
 from nirhist.cli import output

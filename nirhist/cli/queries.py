@@ -1,7 +1,5 @@
 """Commands that ask about history: table, show, log, blame and diff."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Commands that judge a change: check, patch and rules."""
 
-from __future__ import annotations
-
 import sys
 
 import click

@@ -1,7 +1,5 @@
 """The command that publishes: site."""
 
-from __future__ import annotations
-
 import click
 
 from nirhist.cli.options import Session, at_option, format_option, pass_session

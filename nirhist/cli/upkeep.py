@@ -1,7 +1,5 @@
 """Commands that look after the database: crawl, clone and verify."""
 
-from __future__ import annotations
-
 import click
 
 from nirhist import History

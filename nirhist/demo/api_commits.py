@@ -1,7 +1,5 @@
 """The demo's chapter on the C API: the branch `api`, and `api-fork`, which leaves it early. All of it compiles."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nirhist import paths

@@ -1,7 +1,5 @@
 """Making a git repository out of a list of changes."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime

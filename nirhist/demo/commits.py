@@ -1,7 +1,5 @@
 """The made-up history. None of its entries or commits is Mesa's."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nirhist.demo import scaffold

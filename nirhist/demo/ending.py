@@ -1,7 +1,5 @@
 """The demo's last chapter: a fork that does not compile, one command, and a fork that does."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess

@@ -1,7 +1,5 @@
 """The least that makes a tree look like Mesa to nirhist: table files in its dialect, with no entries."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from nirhist import paths

@@ -1,7 +1,5 @@
 """The commands that the demo runs, and what it says about each."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import sys

@@ -1,7 +1,5 @@
 """The one parser of unified diffs, for commits and patches alike."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple

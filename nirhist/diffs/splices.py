@@ -1,7 +1,5 @@
 """Edits to a list of lines, from hunks or from two versions of a text."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import compress, count
 from operator import ne

@@ -1,7 +1,5 @@
 """What a result rests on that C does not promise, reported from deep within a running expression."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar

@@ -1,7 +1,5 @@
 """C statements, parsed by tree-sitter and turned into Python closures. No native code is run."""
 
-from __future__ import annotations
-
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING

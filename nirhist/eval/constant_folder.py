@@ -1,7 +1,5 @@
 """Running an opcode's own `const_expr`, with its operands bound as Mesa's constant folder binds them."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Mapping, Sequence

@@ -1,7 +1,5 @@
 """`eval`: one operation on the user's arguments."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Binary floating-point formats of any size, with exact rounding."""
 
-from __future__ import annotations
-
 import math
 import struct
 from fractions import Fraction

@@ -3,8 +3,6 @@
 They follow the helpers of today's Mesa, in the default float mode: round to nearest, keep denormals.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from fractions import Fraction

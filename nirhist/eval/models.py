@@ -1,7 +1,5 @@
 """Small models of intrinsics, which have no machine-readable meaning. Each names its source."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 

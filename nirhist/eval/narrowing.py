@@ -1,7 +1,5 @@
 """Conversions to small floats: as they are meant to be, and as Mesa's helpers depart from that."""
 
-from __future__ import annotations
-
 import math
 
 from nirhist.eval.caveats import Caveat, report

@@ -1,7 +1,5 @@
 """What a C expression compiles to: a type, and closures that read and write its value."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

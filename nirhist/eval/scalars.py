@@ -1,7 +1,5 @@
 """C's arithmetic types and operators, as on a 64-bit Linux. Signed overflow wraps, and is reported."""
 
-from __future__ import annotations
-
 import math
 import operator
 import re

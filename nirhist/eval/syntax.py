@@ -1,7 +1,5 @@
 """The syntax tree of a folding expression."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """NIR's typed values: as the user types them, as raw bits, and as shown."""
 
-from __future__ import annotations
-
 import math
 import re
 from fractions import Fraction

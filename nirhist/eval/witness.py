@@ -1,7 +1,5 @@
 """Searching edge values for an input on which two versions of an opcode disagree."""
 
-from __future__ import annotations
-
 import math
 import random
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """What one arm of the divergence switch decides, found by running it on symbols."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

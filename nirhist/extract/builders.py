@@ -4,8 +4,6 @@ Its generator is a Mako template, which cannot run in the sandbox. So the templa
 which of Mesa's schemes it follows, and the schemes are modelled here.
 """
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

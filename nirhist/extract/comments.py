@@ -1,7 +1,5 @@
 """Which comment is an entry's own. None is better than another entry's."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Boolean conditions in a normal form, so that two spellings of one rule read the same."""
 
-from __future__ import annotations
-
 from typing import Any
 
 Condition = Any

@@ -1,7 +1,5 @@
 """What a generated builder puts in an index that its caller leaves at zero, from the generator's template."""
 
-from __future__ import annotations
-
 import re
 
 from nirhist.kinds import Intrinsic

@@ -1,7 +1,5 @@
 """The divergence of each intrinsic, read from the switch in `visit_intrinsic`."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence

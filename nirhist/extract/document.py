@@ -4,8 +4,6 @@ Reading is a fold: a dialect reads each piece in the state that the piece before
 the first touched piece, and stops at one that is reached in the same state as last time.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, Protocol

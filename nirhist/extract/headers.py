@@ -1,7 +1,5 @@
 """The C API: what the tracked headers declare, as one set of entries."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence

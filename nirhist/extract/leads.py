@@ -1,7 +1,5 @@
 """The comments and blank lines before a statement, and whether a comment heads a group."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby

@@ -1,7 +1,5 @@
 """Where in a header's text an entry is declared. The entry is known to be there, so nothing has to be parsed."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress

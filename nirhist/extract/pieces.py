@@ -1,7 +1,5 @@
 """Cutting a Python file into top-level statements, without parsing the ones seen before."""
 
-from __future__ import annotations
-
 import re
 from itertools import pairwise
 from typing import NamedTuple

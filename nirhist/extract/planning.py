@@ -1,7 +1,5 @@
 """What each statement of a Python table depends on, so that it runs again only when that is new."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from operator import attrgetter
 from typing import NamedTuple

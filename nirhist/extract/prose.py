@@ -1,7 +1,5 @@
 """The text of a comment, in a form that rewrapping does not change."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from itertools import groupby

@@ -1,7 +1,5 @@
 """From the blobs of one tree to its table. Commits, patches and the work tree all come in here."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 
 from nirhist import paths

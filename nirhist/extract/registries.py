@@ -1,7 +1,5 @@
 """Running statements of a Python table, and reading back the entries that each one registered."""
 
-from __future__ import annotations
-
 import builtins
 import operator
 import re

@@ -1,7 +1,5 @@
 """The only place where Python from a repository runs: in Monty, with no access to the host."""
 
-from __future__ import annotations
-
 import sys
 import time
 from collections.abc import Sequence

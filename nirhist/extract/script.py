@@ -4,8 +4,6 @@ A statement runs again only when it, or a definition that it reaches, has not be
 that reasoning might not hold, the whole file runs.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from nirhist.diffs.splices import Splice

@@ -1,7 +1,5 @@
 """The comment on the section that a line of a table is in, found from the text alone."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Iterator

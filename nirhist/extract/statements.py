@@ -1,7 +1,5 @@
 """What one top-level Python statement reads, binds and might disturb. Nothing is run here."""
 
-from __future__ import annotations
-
 import ast
 import symtable
 import warnings

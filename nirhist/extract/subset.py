@@ -1,7 +1,5 @@
 """The Python that the sandbox would run otherwise than CPython does, as far as the text shows it."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """One table file, moved from version to version."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """NIR's tables: the entries of their files, completed with divergence classes and builders."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 
 from nirhist import paths

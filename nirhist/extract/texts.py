@@ -1,7 +1,5 @@
 """The lines of the tracked files at one revision, moved to another by hunks where they can be trusted."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from nirhist.diffs.hunks import Hunk

@@ -1,7 +1,5 @@
 """The tables of 2015 to 2018: C headers made of X-macros."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """`clone`: a Mesa with all of its commits and trees, and only the files that get read."""
 
-from __future__ import annotations
-
 import os
 
 lazy from git import exc

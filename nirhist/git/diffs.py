@@ -1,7 +1,5 @@
 """Asking git what changed: the files, and their unified diffs."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Mapping, Sequence

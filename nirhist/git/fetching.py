@@ -1,7 +1,5 @@
 """Fetching as much history as an answer needs. No ref moves, and no commit that was visible is hidden."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable

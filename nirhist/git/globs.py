@@ -1,7 +1,5 @@
 """The files of a commit that some globs match. `*` stays inside a folder, and `**` crosses any number."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase

@@ -1,7 +1,5 @@
 """The output of `git cat-file --batch`. GitPython runs it, but its own parser wants git 2.52."""
 
-from __future__ import annotations
-
 import fcntl
 from contextlib import suppress
 from typing import IO

@@ -1,7 +1,5 @@
 """A git repository, read through plumbing so that no user setting changes what is parsed."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 from collections.abc import Iterable, Iterator, Sequence

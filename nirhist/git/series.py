@@ -1,7 +1,5 @@
 """The commits that lead up to one, each with its diff on demand."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial

@@ -3,8 +3,6 @@
 What is in no commit is held in memory, so nothing is ever written to the repository.
 """
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re

@@ -1,7 +1,5 @@
 """Every version of every source file along a run of commits, streamed from two git processes."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

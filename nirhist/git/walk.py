@@ -1,7 +1,5 @@
 """The graph of the commits that touch some paths, streamed while git is still walking."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Enumerators of the C API. Values are not stored, as they shift whenever a neighbour comes or goes."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """What the five kinds of the hand-written C API have in common."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate

@@ -1,7 +1,5 @@
 """Members of the C API's structs and unions, named `type.member`. An unnamed struct or union adds no step."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple

@@ -1,7 +1,5 @@
 """Functions of the C API: prototypes and inline definitions alike."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple

@@ -1,7 +1,5 @@
 """Const indices: the constants that an intrinsic carries beside its sources."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 

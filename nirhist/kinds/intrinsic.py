@@ -1,7 +1,5 @@
 """Intrinsics: the instructions that are neither arithmetic nor texturing."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple

@@ -1,7 +1,5 @@
 """What the rest of nirhist asks of a kind of entry."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 

@@ -1,7 +1,5 @@
 """Macros of the C API. What they expand to is not tracked."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 

@@ -1,7 +1,5 @@
 """ALU opcodes: operations with no side effect, which NIR can fold."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple

@@ -1,7 +1,5 @@
 """How something is called: a generated builder, a C function or a macro."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """From words in code to entries, and back."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from functools import cache
 from typing import TYPE_CHECKING

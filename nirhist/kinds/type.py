@@ -1,7 +1,5 @@
 """Types of the C API, under the typedef's name or else the tag."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """The values of fields in words."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import takewhile
 from operator import eq

@@ -1,7 +1,5 @@
 """Pairing a removed entry with each entry that might follow it."""
 
-from __future__ import annotations
-
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set

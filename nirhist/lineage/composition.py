@@ -1,7 +1,5 @@
 """Many commits' lineage composed into the net events between two tables."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from math import prod

@@ -1,7 +1,5 @@
 """Which changes only follow from another event."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from nirhist.kinds import KINDS

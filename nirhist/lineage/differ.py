@@ -1,7 +1,5 @@
 """The exact difference between tables: additions, removals and changes. Nothing is inferred."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 

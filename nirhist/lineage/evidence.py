@@ -1,7 +1,5 @@
 """What a commit, and those before it, show about the names that it removes."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, cached_property, partial

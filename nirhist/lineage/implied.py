@@ -1,7 +1,5 @@
 """Events that others imply: members go along with their type, and signatures respell a renamed one."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 

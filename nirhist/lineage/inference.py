@@ -1,7 +1,5 @@
 """From the best supported pairs to events."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from operator import attrgetter

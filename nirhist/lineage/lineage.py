@@ -1,7 +1,5 @@
 """Grouping a commit's removals with their successors. Replay gives the same table either way."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from nirhist.config import Correction

@@ -1,7 +1,5 @@
 """What a commit's message says."""
 
-from __future__ import annotations
-
 import re
 from functools import cached_property
 from itertools import pairwise

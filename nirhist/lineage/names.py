@@ -1,7 +1,5 @@
 """How alike two names are."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """The order in which the events of one commit or diff are listed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from nirhist.model import Event

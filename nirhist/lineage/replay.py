@@ -1,7 +1,5 @@
 """The reference model: a table is an earlier table with events applied."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from nirhist.kinds import Entry

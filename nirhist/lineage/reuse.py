@@ -1,7 +1,5 @@
 """A name that one commit frees and uses again, which the exact difference can only call a change."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from nirhist.kinds import KINDS

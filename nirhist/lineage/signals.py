@@ -1,7 +1,5 @@
 """The signs that one entry follows another, and what each weighs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The places in a diff where some words give way to others."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator

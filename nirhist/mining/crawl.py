@@ -1,7 +1,5 @@
 """Bringing the database up to date with some commits, in one transaction."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from contextlib import closing
 lazy from concurrent.futures import ThreadPoolExecutor

@@ -1,7 +1,5 @@
 """Making sure that the database has what a question needs, before anything reads it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from nirhist import paths

@@ -1,7 +1,5 @@
 """The first half of a crawl: each new commit's events, from its hunks, while git is still walking."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache

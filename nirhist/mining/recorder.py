@@ -1,7 +1,5 @@
 """The second half of a crawl: turning mined commits into stored events, oldest first."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 

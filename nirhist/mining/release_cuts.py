@@ -1,7 +1,5 @@
 """Storing each revision's release, and the commit that each release stands for."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from nirhist.git.repository import Repository

@@ -1,7 +1,5 @@
 """Which release first shipped each revision, from the history of VERSION and from tags where present."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Getting the diffs that tell how the users of a removed name moved."""
 
-from __future__ import annotations
-
 import subprocess
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor

@@ -1,7 +1,5 @@
 """Applying a patch to a tree, in memory. Hunks may have moved, and white space may be damaged."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from typing import NamedTuple
 

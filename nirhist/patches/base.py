@@ -1,7 +1,5 @@
 """Finding the commit that a patch was made on."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 
 from nirhist.check.base import Base

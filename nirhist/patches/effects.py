@@ -1,7 +1,5 @@
 """`patch`: what each patch of a series does to NIR."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain

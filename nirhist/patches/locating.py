@@ -1,7 +1,5 @@
 """Which file of the tree a diff means. `diff -u` has whatever the copies were called, and a paste may have no name."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

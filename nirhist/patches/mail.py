@@ -1,7 +1,5 @@
 """Taking the wrapping off: series, mails and their encodings, and colours."""
 
-from __future__ import annotations
-
 import email
 import email.policy
 import json

@@ -1,7 +1,5 @@
 """A patch, once it has been read."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What the hunks alone prove, for when there is no repository to apply them to."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What a message says of its place in a series and a thread."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from email.parser import HeaderParser

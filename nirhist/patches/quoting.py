@@ -1,7 +1,5 @@
 """Finding the diff in a message, and taking off what it is quoted or indented with."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import groupby

@@ -1,7 +1,5 @@
 """From the user's files to patches: finding the diff in each message, and what it says of itself."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Picking the messages that are to be applied, and their order: the latest version of each patch, and no review."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 

@@ -4,8 +4,6 @@ unidiff takes damage between hunks for a comment, and its errors have no line. S
 it leaves over is judged here. Headers are read here too, since it keeps no blob ids and takes no wrapped title.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """What the changes of the C API between two Mesas break in the code that moves."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """What fails to compile after a move, or compiles and is then wrong."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 

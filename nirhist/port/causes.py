@@ -1,7 +1,5 @@
 """Which upstream commit is responsible for a finding of `port`, in either direction."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 
 from nirhist.check.causes import Causes

@@ -1,7 +1,5 @@
 """The edits that need no judgement: a renamed entry, or a split index whose site decides it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from typing import NamedTuple

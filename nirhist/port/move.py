@@ -1,7 +1,5 @@
 """The code that moves, the Mesa that it was written for, and the one that it lands on."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from functools import partial

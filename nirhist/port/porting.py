@@ -1,7 +1,5 @@
 """`port`: what breaks when some commits move to a newer or older Mesa."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

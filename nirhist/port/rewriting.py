@@ -1,7 +1,5 @@
 """The edits that rules make in a fork's code, learned and configured ones alike."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections import Counter

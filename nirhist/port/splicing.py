@@ -1,7 +1,5 @@
 """From a statement's new text to the smallest edit that makes it."""
 
-from __future__ import annotations
-
 import os
 import re
 

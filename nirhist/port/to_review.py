@@ -1,7 +1,5 @@
 """Entries that the moving code names, and that still compile but have changed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 from typing import Any

@@ -1,7 +1,5 @@
 """Showing edits as a patch, and making them in the work tree."""
 
-from __future__ import annotations
-
 import io
 import os
 import re

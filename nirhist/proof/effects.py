@@ -1,7 +1,5 @@
 """What a stretch of a function can do to what is known: write variables, and call functions."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from functools import cached_property

@@ -1,7 +1,5 @@
 """What conditions and assignments teach about an instruction."""
 
-from __future__ import annotations
-
 import re
 from typing import TYPE_CHECKING
 

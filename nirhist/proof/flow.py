@@ -1,7 +1,5 @@
 """Following every path through a function's statements."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """What is known of a function's instructions at one point, and how paths combine."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The one question that `check` and `port` ask: which intrinsics can this instruction be here?"""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache

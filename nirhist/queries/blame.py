@@ -1,7 +1,5 @@
 """`blame`: the commit that last set each field of an entry."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 

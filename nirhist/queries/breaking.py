@@ -1,7 +1,5 @@
 """The stored events after which a name's users may have had to be rewritten."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 

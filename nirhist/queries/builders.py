@@ -1,7 +1,5 @@
 """The call that builds an entry at one commit. A header can put a hand-written helper in the generated one's place."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from functools import cached_property

@@ -1,7 +1,5 @@
 """`diff`: the net events between any two revisions, backwards and across branches too."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Telling apart the entries that have borne one name, and following one through its renames."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """`log`: events, newest first."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 

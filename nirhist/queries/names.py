@@ -1,7 +1,5 @@
 """The entries that a typed name means, and the kinds that a question is about."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from fnmatch import fnmatchcase
 

@@ -1,7 +1,5 @@
 """`show`: everything that is known about one entry."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from math import inf
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """The tables of trees that may be in no database, and the events between two of them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property

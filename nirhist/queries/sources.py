@@ -1,7 +1,5 @@
 """What only the files of a commit tell about an entry: its line, its section, its members' order and its builder."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """What the database holds after a crawl."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from nirhist.kinds import KINDS

@@ -1,7 +1,5 @@
 """`table`: the part of a table that a user asks for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 

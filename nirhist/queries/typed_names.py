@@ -1,7 +1,5 @@
 """Names as people paste them: from a compiler's message, from code, from a NIR dump or from a driver's log."""
 
-from __future__ import annotations
-
 import re
 
 from nirhist.errors import InputError

@@ -1,7 +1,5 @@
 """`uses`: from a typed name to its uses at a revision, or through history."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from nirhist.errors import InputError

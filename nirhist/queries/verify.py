@@ -1,7 +1,5 @@
 """`verify`: replay held against whole-file evaluation, at every crawled revision."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """A repository and its database, for reading: the commit that a user means, and its stored table."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Collection

@@ -1,7 +1,5 @@
 """Answers as JSON. Field names are those of the Python values."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """Findings grouped by cause, so that a report explains each cause once."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple

@@ -1,7 +1,5 @@
 """Findings in the report formats of CI systems."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """Events as text: `log` and `diff`."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby

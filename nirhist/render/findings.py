@@ -1,7 +1,5 @@
 """Findings as text, in the form that editors and compilers share."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence

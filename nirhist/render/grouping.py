@@ -1,7 +1,5 @@
 """Arranging the events of a commit or diff so that one cause, or one edit, is read once."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Markdown: tables, and a diff as release notes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING

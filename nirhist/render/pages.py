@@ -1,7 +1,5 @@
 """`show` and `blame` as text. The site shows the same facts."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """`port` as text: what breaks, collides and needs a look, under the commit responsible."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING

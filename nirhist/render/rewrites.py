@@ -1,7 +1,5 @@
 """Rules, what they rest on, and upstream's own before and after."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from nirhist.render.style import counted, paint, wrapped

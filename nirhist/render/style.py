@@ -1,7 +1,5 @@
 """Emphasis and wrapping for terminals. Text from a commit never reaches one as a control code."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 

@@ -1,7 +1,5 @@
 """A table as text, CSV, Markdown or C."""
 
-from __future__ import annotations
-
 import io
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """`crawl`, `verify` and `site` as text."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """Taking one statement along a route. It arrives whole, or stays as it is."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 

@@ -1,7 +1,5 @@
 """The commits in which the users of a name may have moved. Searching every diff would take minutes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """The rules that `[[rewrite]]` adds."""
 
-from __future__ import annotations
-
 from nirhist.config import Config
 from nirhist.errors import InputError
 from nirhist.rewrites.notation import Rule, parse_rule

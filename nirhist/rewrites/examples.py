@@ -1,7 +1,5 @@
 """Before and after pairs for one name, from the diffs of the commits that moved its users."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher

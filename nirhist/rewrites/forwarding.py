@@ -1,7 +1,5 @@
 """An old name that the header defines by the new one is a rule as it stands."""
 
-from __future__ import annotations
-
 import re
 
 from nirhist.c.macros import parse_define

@@ -1,7 +1,5 @@
 """The rules that could explain one pair, from the most general to those that spell out an argument."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

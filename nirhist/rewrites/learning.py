@@ -1,7 +1,5 @@
 """What one commit teaches about one name: from its users' edits, its own definition, its family or its lineage."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import islice
 

@@ -1,7 +1,5 @@
 """Lessons on demand: from the database, or else learned and then kept there."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Fitting a rule's left side to a term, and filling in its right side."""
 
-from __future__ import annotations
-
 from nirhist.rewrites.notation import Rule
 from nirhist.rewrites.terms import ADDRESS, CALL, DEREFERENCE, DESIGNATED, Term, address, dereference, may_have_effects
 

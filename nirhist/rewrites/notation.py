@@ -1,7 +1,5 @@
 """A rule, and its text: `old($a, $b) -> new($b, $a)`."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """A pass that a macro runs, as in `NIR_PASS(progress, shader, pass, x)`, seen as the call `pass(shader, x)`."""
 
-from __future__ import annotations
-
 from nirhist.kinds.signature import Signature
 from nirhist.rewrites.terms import CALL, Term
 from nirhist.rewrites.vocabulary import base_type

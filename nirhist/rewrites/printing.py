@@ -1,7 +1,5 @@
 """From terms to text. What comes from the source keeps its spelling, its comments and its line breaks."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 from nirhist.rewrites.terms import ADDRESS, ASSIGNMENT, CALL, DEREFERENCE, DESIGNATED, MEMBER, TOKENS, Term

@@ -1,7 +1,5 @@
 """The way from one revision to another, as legs: back to what they share, then forward."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 

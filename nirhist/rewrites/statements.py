@@ -1,7 +1,5 @@
 """From text to terms, one statement at a time, so that a fragment of a hunk reads as well as a file."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import takewhile

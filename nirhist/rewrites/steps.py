@@ -1,7 +1,5 @@
 """One commit of history, and the names whose users it breaks."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property

@@ -3,8 +3,6 @@
 Parentheses are no nodes, and `a->b` is `(*a).b`, so that one pattern fits both spellings.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Hashable, Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """Holding a rule against the declarations on both sides of its commit."""
 
-from __future__ import annotations
-
 import re
 
 from nirhist.kinds import TABLE_KINDS, Entry, Field, Intrinsic, Opcode

@@ -1,7 +1,5 @@
 """Holding candidate rules against upstream's edits."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What code can say at one revision: the names, how each is called, and the types of fields."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 

@@ -1,7 +1,5 @@
 """The C API of one tree, read from its headers. No history is needed."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """`uses` of the C API. A member counts as a field where the type before it proves that."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Sequence
 
 from nirhist.git.trees import Tree

@@ -1,7 +1,5 @@
 """Names that a file makes with the pasting macros of a header that it includes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """The arguments that a function gets, from a call or through a macro such as `NIR_PASS` and wrappers of that."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """NIR as one tree has it: the table, and the names that its own code defines beside the table's."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping

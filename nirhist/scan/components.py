@@ -1,7 +1,5 @@
 """Which backend, or other part of Mesa, a file belongs to. A backend keeps its name when it moves."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 

@@ -1,7 +1,5 @@
 """The words in C and C++ that could name something in the C API. It has no prefix that they all share."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """Which headers a file can see. There is no build to ask, so a header is found by the end of its path."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import defaultdict, deque

@@ -1,7 +1,5 @@
 """Indexing the uses of all names along first parents, in stretches that are saved as they finish."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """The words in source text that could name an entry. No table is consulted here."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

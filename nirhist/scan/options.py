@@ -1,7 +1,5 @@
 """Which compiler options decide whether an opcode is lowered. The algebraic rules have the link."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Collection

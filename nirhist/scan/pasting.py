@@ -1,7 +1,5 @@
 """Names that only exist once a file's own macros have pasted them onto a prefix."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterator

@@ -1,7 +1,5 @@
 """One source file, and what it says about entries."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The table entries that a mention in code can mean."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import groupby

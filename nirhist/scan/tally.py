@@ -1,7 +1,5 @@
 """What a file's text is evidence of, quickly enough to ask it of every version of every file."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Container, Iterable

@@ -1,7 +1,5 @@
 """`uses --history`: when each component gained or lost a kind of use."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from itertools import groupby

@@ -3,8 +3,6 @@
 An expression is read backwards from its end, so what stands around it does not have to be valid C.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """`uses`: evidence of who handles, builds or lowers an entry. None of it proves support."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping

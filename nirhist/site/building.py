@@ -1,7 +1,5 @@
 """`site`: history as pages, through the templates."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from importlib.resources import files

@@ -1,7 +1,5 @@
 """The list of all names, which the search and its filters read."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Mapping
 from itertools import groupby

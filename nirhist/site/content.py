@@ -1,7 +1,5 @@
 """What the pages of names say."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby

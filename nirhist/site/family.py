@@ -1,7 +1,5 @@
 """The picture of a name's lineage: a bar for each entry along the releases, and a line for each succession."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Writing the site into a folder that may hold other people's files."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping
 from hashlib import sha256

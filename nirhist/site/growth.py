@@ -1,7 +1,5 @@
 """The table's size in each release, by vendor."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
 

@@ -1,7 +1,5 @@
 """History as the site needs it: all of it, loaded once."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 

@@ -1,7 +1,5 @@
 """The words for an entry's fields, so that a timeline says what the facts above it say."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nirhist.kinds import KINDS

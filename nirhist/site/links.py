@@ -1,7 +1,5 @@
 """Where each thing is on the site."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 

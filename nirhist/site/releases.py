@@ -1,7 +1,5 @@
 """What the pages of releases say. They are made from `diff`, so they tell the net change."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The rewrites that the site shows, and which of them belong to a name."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

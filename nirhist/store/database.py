@@ -1,7 +1,5 @@
 """Opening the database file: recognising it, migrating it, and locking it for a write."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence

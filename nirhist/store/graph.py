@@ -1,7 +1,5 @@
 """Ancestry among revisions. A parent always has a lower id than its child."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Container, Iterable
 

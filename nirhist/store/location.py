@@ -1,7 +1,5 @@
 """Where a repository's database is, if the user names none."""
 
-from __future__ import annotations
-
 import os
 lazy from hashlib import sha256
 

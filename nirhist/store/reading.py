@@ -1,7 +1,5 @@
 """Reading revisions, events and checkpoints."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Collection, Iterable, Mapping
 from itertools import groupby

@@ -1,7 +1,5 @@
 """What has been learned about rewriting each name, by the revision that broke its users."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The table at a stored revision."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 

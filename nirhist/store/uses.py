@@ -1,7 +1,5 @@
 """The index behind `uses --history`: its state, and the changes that it has found."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence

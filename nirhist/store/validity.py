@@ -1,7 +1,5 @@
 """When stored history has to be mined afresh."""
 
-from __future__ import annotations
-
 from nirhist import paths
 from nirhist.config import Config
 from nirhist.git.repository import Repository

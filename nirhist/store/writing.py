@@ -1,7 +1,5 @@
 """Writing to the database. Every call belongs inside `Database.writing`."""
 
-from __future__ import annotations
-
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Which sides of `#if` are read: those that a C compiler may take."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ tree-sitter is given only the declaration's shape, in which every name is alike 
 history has few shapes, so it is seldom asked.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """A header as a fold over pieces, so that a change to one piece costs the reading of that piece."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 Where there are both, the one above often heads a group, so it wins only if it alone is marked as documentation.
 """
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from itertools import filterfalse

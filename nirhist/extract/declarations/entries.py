@@ -1,7 +1,5 @@
 """The entries that whole declarations make."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """Carrying out the directives in a piece of a header, and expanding those of its macros that can declare things."""
 
-from __future__ import annotations
-
 import re
 
 from nirhist.c import macros as c

@@ -1,7 +1,5 @@
 """What reading a stretch of a header gives."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from typing import NamedTuple

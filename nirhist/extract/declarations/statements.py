@@ -1,7 +1,5 @@
 """Cutting preprocessed code into declarations, at file scope or between braces. This goes by brackets alone."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

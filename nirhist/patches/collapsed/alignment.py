@@ -1,7 +1,5 @@
 """Finding the lines of a collapsed hunk again, by holding its words against the old file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 MAX_STEPS = 400_000

@@ -1,7 +1,5 @@
 """Recovering a collapsed diff: exactly from both blobs, or from the old one and the new one's hash."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import islice

@@ -1,7 +1,5 @@
 """Guessing the white space of added lines, for a hash to confirm."""
 
-from __future__ import annotations
-
 import heapq
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """Diffs whose line ends and indentation became single spaces, as when pasted from a web page."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
