@@ -3,6 +3,7 @@
 import os
 import pty
 import subprocess
+import sys
 from contextlib import suppress
 
 import pytest
@@ -72,3 +73,12 @@ def test_a_crash_is_exit_2(toy, monkeypatch, capsys):
     monkeypatch.setattr(History, "log", None)
     assert cli.run(["-C", str(toy.path), "log"]) == 2
     assert "nirhist crashed" in capsys.readouterr().err
+
+
+def test_a_query_imports_only_what_it_needs(repo):
+    repo.run("crawl")
+    command = [sys.executable, "-X", "importtime", "-m", "nirhist", "-C", repo.path, "log", "pause"]
+    report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    assert "click" in imported
+    assert imported.isdisjoint({"git", "sqlite_utils", "tree_sitter", "jinja2", "nirhist.demo", "nirhist.check"})

@@ -39,10 +39,12 @@ def nirhist(context: click.Context, repo: str | None, db: str | None, config: st
     context.obj = context.with_resource(Session(repo, db, config, pager=not no_pager))
 
 
-for module in (queries, upkeep, review, porting, evaluate, site, demo):
-    for command in vars(module).values():
-        if isinstance(command, click.Command):
-            nirhist.add_command(command)
+for command in (
+    *(queries.table, queries.show, queries.log, queries.blame, queries.diff),
+    *(review.check, review.patch, review.rules, porting.port, porting.uses),
+    *(upkeep.crawl, upkeep.clone, upkeep.verify, evaluate.evaluate, site.site, demo.demo),
+):
+    nirhist.add_command(command)
 
 
 def run(args: Sequence[str] | None = None) -> int:
