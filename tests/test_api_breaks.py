@@ -233,3 +233,10 @@ def test_a_function_clashes_with_a_typedef_but_not_with_a_tag(api):
     base = api.commit(files={DRIVER: '#include "nir.h"\nstatic int ply(void)\n{\n}\nstatic int lay(void)\n{\n}\n'})
     api.append("enum ply { ONE };\ntypedef enum lay { LEFT } lay;\nvoid nir_spin(enum ply how);", HEADER).commit()
     assert raised(api.json("check", "--base", base, exit=1)["findings"]) == [("name-collision", "lay")]
+
+
+def test_a_moved_file_brings_no_undeclared_name(api):
+    base = api.commit(files={DRIVER: '#include "nir.h"\nint last(void)\n{\n   return nir_made_by_the_build;\n}\n'})
+    api.git("mv", DRIVER, "src/moved.c")
+    api.commit()
+    assert api.json("check", "--base", base)["findings"] == []

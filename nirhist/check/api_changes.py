@@ -95,7 +95,12 @@ class _ApiChange:
             return False
         if any(end.api.named(word) or word in end.api.unreadable for end in (self._before, self._after)):
             return False
-        return not self._before.file(file.path).spells(word)
+        return not any(self._before.file(path).spells(word) for path in (file.path, *self._deleted))
+
+    @cached_property
+    def _deleted(self) -> list[str]:
+        """A file that only moves brings no new word."""
+        return [path for path in self._comparison.changed if not self._after.file(path).text]
 
     @cached_property
     def _families(self) -> set[str]:
