@@ -1,6 +1,6 @@
 """What a commit, and those before it, show about the names that it removes."""
 
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, cached_property, partial
 from itertools import islice
@@ -45,7 +45,9 @@ class Evidence:
         """The names that other entries are spelled with, as far as they are inferred yet."""
         gone = Table.build(self.removed.values())
         kinds = [kind for kind in KINDS.values() if kind.follows(group)]
-        self._finders = {kind.name: kind.finder({**gone.of(kind.name), **after.of(kind.name)}) for kind in kinds}
+        self._finders = {
+            kind.name: kind.finder(ChainMap(gone.parts[kind.name], after.parts[kind.name])) for kind in kinds
+        }
         self._meanings: dict[str, list[Key]] = {}
         self._earlier_swaps: dict[Step, dict[Key, list[Swap]]] = {}
 
