@@ -57,9 +57,12 @@ def quiet_signature_changes(move: Move) -> Iterator[Finding]:
 def reshaped_fields(move: Move) -> Iterator[Finding]:
     """Fields that became a pointer or stopped being one, where no operator shows that the code is wrong."""
     for file, mentions in move.identifiers.items():
+        members = [mention for mention in mentions if mention.role == MEMBER]
+        if not members:
+            continue
         types = Types(move.source, file)
-        for mention in mentions:
-            was = types.field_at(mention.start) if mention.role == MEMBER else None
+        for mention in members:
+            was = types.field_at(mention.start)
             now = was and move.target.api.fields.get(with_renamed_type(was.name, move.renamed_types))
             if was and now and parse_type(was.type).depth != parse_type(now.type).depth:
                 place = Place(file.path, file.line(mention.start))
