@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from support import DRIVER, RENAME, SPLIT, function, raised
 
-from nirhist.demo.scaffold import HEADER, OPCODES
+from nirhist.demo.scaffold import BUILDERS, HEADER, OPCODES
 
 ALGEBRAIC = "src/gallium/drivers/toy/toy_algebraic.py"
 
@@ -206,3 +206,10 @@ def test_a_write_that_fails_leaves_the_work_tree_as_it_was(behind, monkeypatch):
     assert "nothing was changed" in behind.error("port", "--onto", "main", "--write")
     assert behind.git("status", "--short", "--ignored") == ""
     assert not list(behind.path.rglob(".nirhist-*"))
+
+
+def test_a_builder_that_keeps_its_name_through_a_rename_is_left(repo):
+    repo.edit({'"ishove"': '"ishove32"'}, OPCODES).append("remap = {'ishove': 'ishove32'}", BUILDERS)
+    repo.commit("Rename ishove to ishove32")
+    edits = port(fork(repo, {DRIVER: function("use(nir_ishove(b, x, y), 1);\n   use(nir_op_ishove);")}))["edits"]
+    assert [edit["new"] for edit in edits] == ["nir_op_ishove32"]

@@ -70,9 +70,7 @@ class CodeRules:
             name = mention.word.removeprefix(prefixes.OPCODE)
             unsized = "2" in name and any(f"{name}{size}" in self._after.table.opcodes for size in (1, 32))
             return unsized or name in self._after.aliases(paths.RULE_COMPILER)
-        if mention.word.removeprefix(prefixes.BUILD) in self._after.aliases(paths.BUILDERS):
-            return True
-        return self._after.defines_nearby(mention, file)
+        return self._after.is_builder_alias(mention.word) or self._after.defines_nearby(mention, file)
 
     def _must_be_an_entry(self, file: SourceFile, mention: Mention) -> bool:
         if mention.role == RULE:

@@ -119,7 +119,8 @@ class _Rewriter:
     def _is_untracked(self, word: str, file: SourceFile, position: int) -> bool:
         """Whether the word means something of the fork's own, or something that a template generates by now."""
         if not self._route.end.entry(word):
-            return self._move.target.defines_nearby(Mention(word, NAME, position, word), file)
+            target = self._move.target
+            return target.is_builder_alias(word) or target.defines_nearby(Mention(word, NAME, position, word), file)
         return self._is_taken(word, file, position)
 
     def _is_taken(self, word: str, file: SourceFile, position: int) -> bool:

@@ -157,6 +157,10 @@ class Codebase:
             self._aliases[generator] = {alias for alias, name in pairs if name in self.table.opcodes}
         return self._aliases[generator]
 
+    def is_builder_alias(self, word: str) -> bool:
+        """Whether the generator gives an opcode's builder this name, and not the opcode's own."""
+        return word.removeprefix(prefixes.BUILD) in self.aliases(paths.BUILDERS)
+
     def files_naming(self, words: frozenset[str]) -> set[str]:
         """At least those that do. A search of the whole tree is slow, so the last one serves if it can."""
         if not words <= self._last_search[0]:
