@@ -52,7 +52,7 @@ def main(mesa):
         for commit, events in pure_renames(history):
             theirs = upstream_edits(git, commit, events)
             edits = history.port(commit, f"{commit}^..{commit}^", whole_tree=True).edits
-            ours = Counter((edit.path, edit.line) for edit in edits)
+            ours = Counter((e.path, e.line + below) for e in edits for below in range(e.old.count("\n") + 1))
             totals.update(commits=1, upstream=theirs.total(), reproduced=(theirs & ours).total(), made=len(edits))
             for title, places in ("missed", theirs - ours), ("other", ours - theirs):
                 totals[title] += places.total()
