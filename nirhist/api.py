@@ -10,7 +10,7 @@ from nirhist.errors import InputError, one_of
 from nirhist.kinds import FIELDS, KIND_CHOICES, KINDS, TABLE_KINDS, Intrinsic, Opcode
 from nirhist.kinds.intrinsic import DIVERGENCE_CLASSES
 from nirhist.mining.crawler import Crawler
-from nirhist.model import EVENT_TYPES, Event, Progress
+from nirhist.model import EVENT_TYPES, Progress
 from nirhist.queries.lifetimes import NameHistory
 from nirhist.queries.names import ALL, can_be_in_tables_alone, is_about_api, is_in_tables_alone, kinds_of
 from nirhist.queries.tables import Snapshot, TableFilter
@@ -53,10 +53,6 @@ def _many(values: str | Collection[str]) -> list[str]:
 
 def _kind(kind: str | None) -> str | None:
     return kind and one_of(kind, KIND_CHOICES, "kind")
-
-
-def _with_witnesses(events: list[Event]) -> list[Event]:
-    return with_witnesses(events)
 
 
 def _with_evaluation(page: Page) -> Page:
@@ -234,10 +230,10 @@ class History:
         if rewrites:
             breaking = list(between(self._workspace, one, other, kinds_of(kind)))
             found = found._replace(lessons=self._lessons(breaking, may_learn=True))
-        return found._replace(events=_with_witnesses(found.events)) if witnesses else found
+        return found._replace(events=with_witnesses(found.events)) if witnesses else found
 
     def _snapshots(self, witnesses: bool) -> Snapshots:
-        return Snapshots(self._workspace, _with_witnesses if witnesses else list)
+        return Snapshots(self._workspace, with_witnesses if witnesses else list)
 
     @_reads_one_state
     def check(

@@ -28,12 +28,8 @@ def _discard(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def _terminal_size() -> os.terminal_size:
-    return shutil.get_terminal_size()
-
-
 def width() -> int:
-    return _terminal_size().columns if sys.stdout.isatty() or "COLUMNS" in os.environ else _WIDTH_WHEN_PIPED
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() or "COLUMNS" in os.environ else _WIDTH_WHEN_PIPED
 
 
 def _is_capable(stream: object) -> bool:
@@ -43,7 +39,7 @@ def _is_capable(stream: object) -> bool:
 def write(text: str, *, pager: bool = False) -> None:
     """For formats that escape their own text."""
     ProgressLine.erase()
-    if pager and _is_capable(sys.stdout) and text.count("\n") >= _terminal_size().lines - 1:
+    if pager and _is_capable(sys.stdout) and text.count("\n") >= shutil.get_terminal_size().lines - 1:
         click.echo_via_pager(text, color=True)
     else:
         _write_bytes(f"{text}\n".encode(errors="backslashreplace"))
@@ -93,7 +89,9 @@ class ProgressLine:
         cls._due_at = time.monotonic() + _PROGRESS_SECONDS
         if _is_capable(sys.stderr):
             cls._is_shown = True
-            click.echo(_ERASE_LINE + for_terminal(message)[: _terminal_size().columns - 1], nl=False, err=True)
+            click.echo(
+                _ERASE_LINE + for_terminal(message)[: shutil.get_terminal_size().columns - 1], nl=False, err=True
+            )
 
     @classmethod
     def erase(cls) -> None:
