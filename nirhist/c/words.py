@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import groupby
 
+from nirhist.sequences import shared_start
+
 _SHORTEST_BEGINNING = 2
 
 
@@ -22,14 +24,8 @@ def occurrences(words: frozenset[str], code: str) -> list[re.Match[str]]:
 def beginnings_of(words: frozenset[str]) -> list[str]:
     """Few and long, and each of the words has one."""
     groups = groupby(sorted(words), lambda word: word[:_SHORTEST_BEGINNING])
-    return [_shared_beginning(list(group)) for _, group in groups]
-
-
-def _shared_beginning(words: list[str]) -> str:
-    shared = words[0]
-    while not all(word.startswith(shared) for word in words):
-        shared = shared[:-1]
-    return shared
+    runs = (list(group) for _, group in groups)
+    return [run[0][: shared_start(run[0], run[-1])] for run in runs]
 
 
 @lru_cache(maxsize=2048)

@@ -1,11 +1,10 @@
 """Edits to a list of lines, from hunks or from two versions of a text."""
 
 from collections.abc import Iterable
-from itertools import compress, count
-from operator import ne
 from typing import NamedTuple
 
 from nirhist.diffs.hunks import Hunk
+from nirhist.sequences import shared_start
 
 
 class Splice(NamedTuple):
@@ -24,10 +23,6 @@ def undoing(hunks: Iterable[Hunk]) -> list[Splice]:
 
 def between(old: list[str], new: list[str]) -> Splice:
     """All but the lines that both begin and end with."""
-    start = _shared(old, new)
-    end = _shared(old[start:][::-1], new[start:][::-1])
+    start = shared_start(old, new)
+    end = shared_start(old[start:][::-1], new[start:][::-1])
     return Splice(start, old[start : len(old) - end], new[start : len(new) - end])
-
-
-def _shared(one: list[str], other: list[str]) -> int:
-    return next(compress(count(), map(ne, one, other, strict=False)), min(len(one), len(other)))

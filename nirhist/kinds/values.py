@@ -1,10 +1,10 @@
 """The values of fields in words."""
 
 from collections.abc import Iterator
-from itertools import takewhile
-from operator import eq
 from typing import Any
 lazy from difflib import SequenceMatcher
+
+from nirhist.sequences import shared_start
 
 KEPT, REMOVED, ADDED = "kept", "removed", "added"
 FRAMES = {KEPT: "{}", REMOVED: "[-{}-]", ADDED: "{{+{}+}}"}
@@ -57,8 +57,8 @@ def _word_changes(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
 
 def _shared_stretches(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int]]:
     """Where each begins in both texts, and its length. The last one ends them."""
-    start = _shared_start(old, new)
-    end = _shared_start(old[start:][::-1], new[start:][::-1])
+    start = shared_start(old, new)
+    end = shared_start(old[start:][::-1], new[start:][::-1])
     yield 0, 0, start
     was, now = old[start : len(old) - end], new[start : len(new) - end]
     if max(len(was), len(now)) <= _MOST_ALIGNED_WORDS:
@@ -66,7 +66,3 @@ def _shared_stretches(old: list[str], new: list[str]) -> Iterator[tuple[int, int
             if len(" ".join(was[a : a + size])) > len("the"):  # a shorter match only chops a sentence up
                 yield start + a, start + b, size
     yield len(old) - end, len(new) - end, end
-
-
-def _shared_start(one: list[str], other: list[str]) -> int:
-    return sum(takewhile(bool, map(eq, one, other, strict=False)))
